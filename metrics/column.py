@@ -1,0 +1,45 @@
+"""A numeric column of the upload, taken as a metric."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from .dataset import Dataset, Segment, require_known
+from .declaration import Metric, Option, Scale
+from .explanation import Explanation, Remark
+from .scorer import Counts, MeanScorer, Note
+
+
+class ColumnScorer(MeanScorer):
+    def prepare(self, dataset: Dataset) -> None:
+        require_known("numeric column", [self.settings.text("name")], dataset.number_names)
+
+    def _value(self, segment: Segment) -> float:
+        return dict(segment.output.numbers).get(self.settings.text("name"), np.nan)
+
+    def count(self, segments: Sequence[Segment]) -> Counts:
+        values = list(map(self._value, segments))
+        return self.counted(values, [Note(int(r), "n/a: the cell is empty.") for r in np.flatnonzero(np.isnan(values))])
+
+    def explain(self, segment: Segment) -> Explanation:
+        return Explanation(self._value(segment), [Remark("This number was uploaded with the output.")])
+
+
+METRICS = (
+    Metric(
+        id="column",
+        label="{name} (column)",
+        family="Uploaded",
+        headline=True,
+        summary="The mean of a numeric column that came with the outputs, such as COMET or a judge's score.",
+        formula=r"\frac{1}{m} \sum_{i=1}^{m} x_i",
+        scorer=ColumnScorer,
+        needs=(),
+        scale=Scale("as uploaded", percent=False),
+        options=(
+            Option("name", "", "The column."),
+            Option("higher_is_better", True, "Turn off for a cost or an error."),
+        ),
+        suits=lambda dataset: bool(dataset.number_names),
+    ),
+)

@@ -1,0 +1,80 @@
+"""Every metric, in the order it is listed, and the METRIC syntax: name[:option=value,...]."""
+
+import re
+from dataclasses import replace
+from importlib import import_module
+from urllib.parse import unquote
+
+from .dataset import Dataset
+from .declaration import Engine, Metric
+from .errors import InputError
+from .spec import Spec
+
+# A module here that defines METRICS, one line each.
+_MODULES = (
+    "bleu",
+    "chrf",
+    "ter",
+    "rouge",
+    "meteor",
+    "bertscore",
+    "perplexity",
+    "answers",
+    "labels",
+    "diversity",
+    "length",
+    "retrieval",
+    "overlap",
+    "faithfulness",
+    "relevance",
+    "judge",
+    "column",
+)
+
+REGISTRY: dict[str, Metric] = {m.id: m for name in _MODULES for m in import_module(f".{name}", __package__).METRICS}
+
+
+def variants(metric: Metric) -> list[Spec]:
+    """The metric with its defaults, then its named variants."""
+    return [Spec(metric).with_options(**options) for options in ({}, *metric.variants.values())]
+
+
+_BY_NAME = {spec.label.lower(): spec for metric in REGISTRY.values() for spec in variants(metric)}
+_BY_NAME |= {name.lower(): Spec(metric) for name, metric in REGISTRY.items()}
+
+
+def parse(text: str) -> Spec:
+    name, _, rest = (part.strip() for part in text.partition(":"))
+    options = {}
+    if cutoff := re.fullmatch(r"(\w+@)(\d+)", name):
+        name, options["k"] = f"{cutoff[1]}k", cutoff[2]
+    if name.lower() not in _BY_NAME:
+        raise InputError(f'There is no metric "{text}". Choose from: {", ".join(REGISTRY)}.')
+    for setting in re.split(r",\s*(?=\w+\s*=)", rest) if rest else ():
+        option, equals, value = setting.partition("=")
+        if not equals:
+            raise InputError(f'"{setting}" in "{text}" needs a value, as in name:option=value.')
+        options[option.strip().lower()] = unquote(value.strip())
+    return replace(_BY_NAME[name.lower()].with_options(**options), typed=text)
+
+
+def _for_dataset(spec: Spec, dataset: Dataset) -> list[Spec]:
+    return [spec.with_options(name=name) for name in dataset.number_names] if spec.metric.id == "column" else [spec]
+
+
+def available(dataset: Dataset) -> list[Spec]:
+    """Every metric and named variant that has the inputs it needs."""
+    metrics = (metric for metric in REGISTRY.values() if not metric.lacks(dataset))
+    return [spec for metric in metrics for variant in variants(metric) for spec in _for_dataset(variant, dataset)]
+
+
+def fitting(dataset: Dataset) -> list[Spec]:
+    """Every metric that fits the Dataset and needs no model."""
+    metrics = (m for m in REGISTRY.values() if m.engine is Engine.COUNTING and m.fits(dataset))
+    return [spec for metric in metrics for spec in _for_dataset(Spec(metric), dataset)]
+
+
+def headlines(dataset: Dataset) -> list[Spec]:
+    """What a page shows first: the leading metric of each family that fits."""
+    metrics = (metric for metric in REGISTRY.values() if metric.headline and metric.fits(dataset))
+    return [spec for metric in metrics for spec in _for_dataset(Spec(metric), dataset)] or fitting(dataset)

@@ -1,0 +1,28 @@
+"""The questions that raters, and the judge, answer about an output."""
+
+import tomllib
+from dataclasses import dataclass
+from pathlib import Path
+
+
+@dataclass(frozen=True)
+class Dimension:
+    """`anchors` describes each point of the scale, from 1 (worst) upwards."""
+
+    name: str
+    question: str
+    anchors: tuple[str, ...]
+
+    @property
+    def points(self) -> int:
+        return len(self.anchors)
+
+    def resized(self, points: int) -> "Dimension":
+        """The same dimension on another scale. Anchors stay where a new point falls on an old one."""
+        places = (divmod(k * (self.points - 1), points - 1) for k in range(points))
+        return Dimension(self.name, self.question, tuple("" if off else self.anchors[at] for at, off in places))
+
+
+_ENTRIES = tomllib.loads(Path(__file__).with_name("rubric.toml").read_text(encoding="utf-8"))
+PRESETS = {name: Dimension(name, entry["question"], tuple(entry["anchors"])) for name, entry in _ENTRIES.items()}
+STANDARD_RUBRIC = tuple(PRESETS[name] for name, entry in _ENTRIES.items() if entry.get("standard"))

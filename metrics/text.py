@@ -1,0 +1,84 @@
+"""Words, sentences, scripts and languages."""
+
+from collections import Counter
+from collections.abc import Sequence
+from functools import cache, lru_cache
+from typing import Protocol
+
+import regex
+import sentencex
+
+# Scripts written without spaces between words. U+30FC, the kana length mark, belongs to no script.
+_OTHER_UNSPACED = r"\p{Hiragana}\p{Katakana}\u30fc\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}\p{Tibetan}"
+_UNSPACED = rf"\p{{Han}}{_OTHER_UNSPACED}"
+_WORD = regex.compile(rf"[{_UNSPACED}]\p{{M}}*|[[\p{{L}}\p{{N}}\p{{M}}]--[{_UNSPACED}]]+", regex.V1)
+_CHARACTER = regex.compile(rf"([{_UNSPACED}]\p{{M}}*)")
+_HAN = regex.compile(r"\p{Han}")
+_ENGLISH = frozenset(["the", "and", "with", "that", "this", "from", "have", "because", "were", "which"])
+
+Gram = tuple[str, ...]
+
+
+class Stemmer(Protocol):
+    def stem(self, word: str) -> str: ...
+
+
+def words(text: str) -> list[str]:
+    """Lower-cased runs of letters and digits in any script; one character each where there are no spaces."""
+    return _WORD.findall(text.lower())
+
+
+def space_characters(text: str) -> str:
+    return _CHARACTER.sub(r" \1 ", text)
+
+
+def tokenizer_for(text: str) -> str:
+    """The sacreBLEU tokeniser that can split this text: 13a, zh for Chinese, char for other unspaced scripts."""
+    unspaced = 0 if text.isascii() else len(_CHARACTER.findall(text))
+    if not unspaced or unspaced < 0.15 * sum(map(str.isalpha, text)):
+        return "13a"
+    return "zh" if len(_HAN.findall(text)) > 0.95 * unspaced else "char"
+
+
+def sentences(text: str) -> list[str]:
+    """Lines, split further into sentences."""
+    parts = (part for line in text.split("\n") for part in sentencex.segment("en", line))
+    return [part.strip() for part in parts if part.strip()]
+
+
+@lru_cache(maxsize=64)
+def language_of(text: str) -> str:
+    """An ISO 639-1 code. A few plain ASCII words are too little to go on, and count as English."""
+    found = words(text[:5000])
+    if (text.isascii() and len(found) < 12) or sum(word in _ENGLISH for word in found) > 0.1 * len(found):
+        return "en"
+    import py3langid  # takes a second to load, which plain English is spared
+
+    return str(py3langid.classify(text[:5000])[0])
+
+
+@cache
+def _porter() -> Stemmer:
+    from nltk.stem.porter import PorterStemmer  # importing NLTK takes a second
+
+    stemmer: Stemmer = PorterStemmer()
+    return stemmer
+
+
+@lru_cache(maxsize=2**18)
+def stem(word: str) -> str:
+    return _porter().stem(word)
+
+
+def ngrams(tokens: Sequence[str], order: int) -> list[Gram]:
+    return list(zip(*(tokens[start:] for start in range(order)), strict=False))
+
+
+def claim(grams: Sequence[Gram], available: Counter[Gram]) -> list[bool]:
+    """For each n-gram in turn, whether the other side still has a copy of it left."""
+    left = available.copy()
+    taken = []
+    for gram in grams:
+        taken.append(left[gram] > 0)
+        left[gram] -= 1
+    return taken
