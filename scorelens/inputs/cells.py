@@ -1,0 +1,132 @@
+"""Reading one cell as a text, a list or a number. Problems are ValueErrors; the caller adds file and row."""
+
+import ast
+import json
+import math
+import re
+import warnings
+from collections.abc import Iterator
+
+from .table import Cell
+
+_NUMBER = re.compile(r"[-+]?(?:\d+(?:[.,]\d*)?|[.,]\d+)(?:[eE][-+]?\d+)?", re.ASCII)
+_NO_NUMBER = frozenset(["", "-", "–", "na", "n/a", "#n/a", "nan", "none", "null"])
+_QUOTED = r"""'(?:[^'\\]|\\.)*+'|"(?:[^"\\]|\\.)*+\""""
+_QUOTED_LIST = re.compile(rf"\[\s*(?:(?:{_QUOTED})[\s,]*+)*+\]", re.DOTALL)
+
+
+def scalar(value: object) -> str:
+    """A typed cell of a spreadsheet or Parquet file as the text a person would see."""
+    if isinstance(value, bool):
+        return str(value).lower()
+    if isinstance(value, float):
+        return "" if math.isnan(value) else str(int(value)) if value.is_integer() else repr(value)
+    return str(value)
+
+
+def flatten(cell: Cell) -> Iterator[str]:
+    if isinstance(cell, str):
+        yield cell
+    elif cell is not None:
+        for entry in cell.values() if isinstance(cell, dict) else cell:
+            yield from flatten(entry)
+
+
+def is_number(cell: Cell) -> bool:
+    return isinstance(cell, str) and len(cell) < 40 and bool(_NUMBER.fullmatch(cell.strip().replace("−", "-")))
+
+
+def is_blank_number(cell: Cell) -> bool:
+    return cell is None or (isinstance(cell, str) and cell.strip().lower() in _NO_NUMBER)
+
+
+def is_numeric(cells: list[Cell]) -> bool:
+    return all(is_number(cell) or is_blank_number(cell) for cell in cells) and any(map(is_number, cells))
+
+
+def as_number(cell: Cell) -> float | None:
+    """A decimal comma is read as a point."""
+    if is_blank_number(cell):
+        return None
+    if not is_number(cell) or not math.isfinite(value := float(str(cell).replace(",", ".").replace("−", "-"))):
+        raise ValueError(f'"{str(cell)[:40]}" is not a number. Correct it, or leave the cell empty')
+    return value
+
+
+def as_text(cell: Cell) -> str | None:
+    if cell is None or isinstance(cell, str):
+        return cell
+    texts = list(flatten(cell))
+    if len(texts) > 1:
+        raise ValueError(f"the cell holds {len(texts)} values where one text is expected. Pick another column")
+    return texts[0] if texts else None
+
+
+def written_list(cell: Cell) -> list[str] | None:
+    """The texts of a list written into a cell as JSON, Python or NumPy prints one; None if it is no such list."""
+    if not isinstance(cell, str) or not _QUOTED_LIST.fullmatch(cell.strip()):
+        return None
+    try:
+        return list(json.loads(cell))
+    except ValueError:
+        pass
+    try:
+        with warnings.catch_warnings(action="ignore"):
+            return [ast.literal_eval(quoted) for quoted in re.findall(_QUOTED, cell, re.DOTALL)]
+    except (ValueError, SyntaxError):
+        return None
+
+
+def as_texts(cell: Cell) -> list[str]:
+    written = written_list(cell)
+    return list(flatten(cell)) if written is None else written
+
+
+def as_ids(cell: Cell) -> list[str]:
+    """A list, or ids typed with commas, semicolons, bars or line breaks between them, or failing those spaces."""
+    if not isinstance(cell, str) or written_list(cell) is not None:
+        return [entry.strip() for entry in as_texts(cell)]
+    typed = cell.strip().strip("[]")
+    return [
+        entry.strip()
+        for entry in (re.split(r"[,;|\n]", typed) if re.search(r"[,;|\n]", typed) else typed.split())
+        if entry.strip()
+    ]
+
+
+def as_grades(cell: Cell) -> dict[str, int]:
+    """Relevant ids with their grades, from {"id": grade}, id=grade, or plain ids, which have grade 1."""
+    pairs: list[tuple[str, object]]
+    if isinstance(cell, dict):
+        pairs = list(cell.items())
+    elif isinstance(cell, str) and cell.lstrip().startswith("{"):
+        pairs = [(ast.literal_eval(name), grade) for name, grade in re.findall(rf"({_QUOTED})\s*:\s*([^,}}]+)", cell)]
+    else:
+        graded = ((entry, re.fullmatch(r"(.+?)\s*=\s*(-?\d)", entry)) for entry in as_ids(cell))
+        pairs = [(match[1], match[2]) if match else (entry, "1") for entry, match in graded]
+    grades = {name: as_number(str(grade)) or 0.0 for name, grade in pairs}
+    if not all(grade.is_integer() and abs(grade) <= 100 for grade in grades.values()):
+        raise ValueError("relevance grades must be whole numbers up to 100")
+    return {name: int(grade) for name, grade in grades.items()}
+
+
+def _numbers(cell: Cell) -> list[float]:
+    if isinstance(cell, str):
+        typed = cell.strip().strip("[]")
+        commas_are_decimal = ";" in typed or ("." not in typed and bool(re.search(r"\d,\d+\s+-?\d", typed)))
+        cell = list(re.split(r"[\s;]+" if commas_are_decimal else r"[\s,]+", typed))
+    return [value for value in map(as_number, flatten(cell)) if value is not None]
+
+
+def as_logprobs(cell: Cell) -> tuple[float, ...] | None:
+    values = _numbers(cell)
+    if any(value > 1e-6 for value in values):
+        raise ValueError("log-probabilities cannot be above 0. If these are probabilities, mark them as such")
+    return tuple(values) or None
+
+
+def probabilities_as_logprobs(cell: Cell) -> tuple[float, ...] | None:
+    values = _numbers(cell)
+    if not all(0 < value <= 1 for value in values):
+        raise ValueError("probabilities must be above 0 and at most 1")
+    return tuple(map(math.log, values)) or None

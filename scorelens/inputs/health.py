@@ -1,0 +1,97 @@
+"""Signs that data is not what its owner thinks, found before any score is trusted."""
+
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
+from itertools import combinations
+
+from scorelens.metrics import Dataset, text
+from scorelens.wording import listing, plural
+
+_SHIFT_WINDOW = 20
+
+
+@dataclass(frozen=True)
+class Finding:
+    problem: str
+    ids: Sequence[str] = ()
+
+    def __str__(self) -> str:
+        return f"{self.problem} ({plural(len(self.ids), 'row')}: {listing(self.ids)})" if self.ids else self.problem
+
+
+def _likeness(a: str, b: str) -> float:
+    ours, theirs = (set(zip(t[:200], t[1:200], t[2:200], strict=False)) for t in (a.lower(), b.lower()))
+    return len(ours & theirs) / max(len(ours | theirs), 1)
+
+
+def _shift(candidates: Sequence[str], references: Sequence[str]) -> int | None:
+    """The first row of a stretch in which outputs are clearly more like the neighbouring reference."""
+    size = len(references)
+    for start in range(0, size, max(_SHIFT_WINDOW, size // 25)):
+        rows = range(start, min(start + _SHIFT_WINDOW, size))
+        own = {row: _likeness(candidates[row], references[row]) for row in rows}
+        for step in (1, -1):
+            inside = [row for row in rows if 0 <= row + step < size]
+            better = [r for r in inside if _likeness(candidates[r], references[r + step]) > 2 * own[r] + 0.1]
+            if len(better) >= max(2, 0.5 * len(inside)):
+                return better[0]
+    return None
+
+
+def _system_findings(dataset: Dataset, system: str, candidates: Sequence[str]) -> Iterator[Finding]:
+    def where(test: Callable[[int], object]) -> list[str]:
+        return [item.id for row, item in enumerate(dataset.items) if test(row)]
+
+    items, outputs = dataset.items, dataset.outputs[system]
+    if "text" in dataset.given and (ids := where(lambda row: outputs[row].text is not None and not candidates[row])):
+        yield Finding(f"{system} has empty outputs, which count as failures.", ids)
+    if ids := where(
+        lambda r: (
+            candidates[r]
+            and candidates[r] == (items[r].source or "").strip()
+            and candidates[r] not in items[r].references
+        )
+    ):
+        yield Finding(f"{system} has outputs equal to the source.", ids)
+    ids = where(lambda row: candidates[row].endswith(" ."))
+    if ids and len(ids) >= 0.3 * sum(c.endswith(".") for c in candidates):
+        yield Finding(
+            f"{system} looks already tokenised (a space before the full stop), so its scores may not compare with published ones.",
+            ids,
+        )
+    if "references" in dataset.given:
+        row = _shift(candidates, [next(filter(None, item.references), "") for item in items])
+        if row is not None:
+            yield Finding(
+                f"{system} looks shifted by a line against the references, from row {items[row].id} or a little before."
+            )
+    if {"ranking", "relevant"} <= dataset.given and not where(
+        lambda r: dict(items[r].relevant).keys() & set(outputs[r].ranking or ())
+    ):
+        yield Finding(
+            f"None of the ids that {system} retrieved is a judged one. Check that both are written the same way."
+        )
+
+
+def check_health(dataset: Dataset) -> list[Finding]:
+    findings = []
+    if "references" in dataset.given:
+        if ids := [item.id for item in dataset.items if not any(map(str.strip, item.references))]:
+            findings.append(Finding("Rows without a reference are left out of metrics that need one.", ids))
+        if text.tokenizer_for(dataset.specimen) == "13a":
+            unspaced = [
+                i.id for i in dataset.items if i.references and text.tokenizer_for(i.references[0][:200]) != "13a"
+            ]
+            if unspaced:
+                findings.append(
+                    Finding(
+                        "Some rows are in a script without spaces, which the 13a tokeniser cannot split. Set tokenize to zh or char.",
+                        unspaced,
+                    )
+                )
+    for system, outputs in dataset.outputs.items():
+        findings += _system_findings(dataset, system, [(output.text or "").strip() for output in outputs])
+    for (a, ours), (b, theirs) in combinations(dataset.outputs.items(), 2):
+        if all(x[:4] == y[:4] for x, y in zip(ours, theirs, strict=True)):
+            findings.append(Finding(f"{a} and {b} are identical. The same file may have been given twice."))
+    return findings

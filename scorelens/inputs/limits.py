@@ -1,0 +1,26 @@
+"""The largest input that Scorelens takes."""
+
+from scorelens.metrics import InputError
+
+FILE_BYTES = 200 * 10**6
+SEGMENTS = 1_000_000
+TEXT_CHARACTERS = 100_000
+JSON_DEPTH = 32
+
+
+def check_size(name: str, size: int, state: str = "") -> None:
+    if size > FILE_BYTES:
+        raise InputError(
+            f"{name} is larger than the limit of {FILE_BYTES // 10**6} MB a file{state}. Split it, or drop columns."
+        )
+
+
+def check_segments(name: str, count: int) -> None:
+    if count > SEGMENTS:
+        raise InputError(
+            f"{name} has more than the limit of {SEGMENTS:,} segments (rows times systems). Take a sample."
+        )
+
+
+def too_deep(name: str) -> InputError:
+    return InputError(f"{name} is nested more deeply than the limit of {JSON_DEPTH} levels. Flatten it.")

@@ -1,0 +1,194 @@
+"""Ratings made in another tool, in long or wide form."""
+
+import re
+from collections.abc import Mapping, Sequence
+
+import pandas as pd
+
+from scorelens.metrics import PRESETS, InputError
+from scorelens.ratings import COLUMNS, Ratings
+from scorelens.wording import listing, plural
+
+from . import cells
+from .roles import IGNORE, RATING_ROLES, Mapped
+from .table import Cell, Table, plain_name
+
+LAYOUTS = {
+    "dimensions": "A column per dimension",
+    "raters": "A column per rater",
+    "counts": "A column per scale point, holding counts",
+}
+MAX_POINTS = 101
+ONLY_DIMENSION = "rating"
+
+
+class WordOrderNeededError(InputError):
+    def __init__(self, name: str, words: Sequence[str]) -> None:
+        super().__init__(
+            f"{name} has ratings that are words: {listing(words, 9)}. Give their order from worst to best (--order), or correct the cells."
+        )
+        self.words = list(words)
+
+
+def guess_ratings(table: Table, chosen: Mapping[str, str]) -> Mapped:
+    """Columns with no known name are ratings if they hold numbers, or a few short words and no column holds numbers."""
+    roles, runners_up = RATING_ROLES.by_name(table, chosen)
+    roles |= {column: IGNORE for columns in runners_up.values() for column in columns}
+    rest = [column for column in table.columns if column not in roles and not column.startswith("_")]
+    filled = {c: [str(cell) for cell in table.columns[c] if not cells.is_blank_number(cell)] for c in rest}
+    numeric = [
+        c
+        for c in rest
+        if sum(map(cells.is_number, filled[c])) > len(filled[c]) / 2 and not re.search(r"(^|_)id$", plain_name(c))
+    ]
+    worded = [c for c in rest if 0 < len(set(filled[c])) <= 12 and max(map(len, filled[c])) < 30]
+    named = [column for column, role in roles.items() if role == "value"]
+    if "dimension" in roles.values() and named:
+        numeric = worded = []
+    elif numeric or any(cells.is_numeric(table.columns[column]) for column in named):
+        worded = []
+    roles = dict.fromkeys(table.columns, IGNORE) | dict.fromkeys(numeric + worded, "value") | roles
+    unused = [column for column in rest if roles[column] == IGNORE]
+    return Mapped(table, roles, notes=(f"{table.name}: columns not used: {listing(unused, 8)}.",) * bool(unused))
+
+
+def guess_layout(mapped: Mapped) -> str | None:
+    """None where the columns could be raters or counts."""
+    values = mapped.columns("value")
+    named = all(
+        plain_name(c) in PRESETS or (RATING_ROLES.known(c) and not re.search(r"(\d|_[a-z])$", plain_name(c)))
+        for c in values
+    )
+    if mapped.columns("rater") or named:
+        return "dimensions"
+    columns = [mapped.table.columns[column] for column in values]
+    if (
+        len(mapped.table) > 3
+        and len(values) > 1
+        and all(str(cell).isdecimal() for column in columns for cell in column)
+    ):
+        rows = [[int(str(cell)) for cell in row] for row in zip(*columns, strict=True)]
+        if len(set(map(sum, rows))) == 1 and any(0 in row for row in rows):
+            return None
+    return "raters"
+
+
+def _names(mapped: Mapped, role: str, otherwise: Sequence[str]) -> Sequence[str]:
+    columns = mapped.columns(role)
+    if not columns:
+        return otherwise
+    names = [" ".join(cells.flatten(cell)).strip() for cell in mapped.table.columns[columns[0]]]
+    if "" in names:
+        raise mapped.table.error(names.index(""), f'"{columns[0]}" is empty. Fill it in, or remove the row.')
+    return [re.sub(r"^'(?=[=+\-@])", "", name) for name in names]  # the guard that a CSV export adds
+
+
+def _values(mapped: Mapped, order: Sequence[str]) -> dict[str, list[float | None]]:
+    ranks = {word.strip().casefold(): float(rank) for rank, word in enumerate(order, 1)}
+    table, words = mapped.table, list[str]()
+
+    def value(cell: Cell) -> float | None:
+        word = " ".join(cells.flatten(cell)).strip().casefold()
+        if word in ranks:
+            return ranks[word]
+        try:
+            return cells.as_number(word)
+        except ValueError:
+            words.append(word)
+            return None
+
+    found = {}
+    for column in mapped.columns("value"):
+        before = len(words)
+        found[column] = [value(cell) for cell in table.columns[column]]
+        if len(words) > before and (order or any(v is not None for v in found[column])):
+            row = next(
+                r
+                for r, cell in enumerate(table.columns[column])
+                if found[column][r] is None and not cells.is_blank_number(cell)
+            )
+            expected = "in the given order of words" if order else "a number like the others"
+            raise table.error(
+                row, f'"{words[before][:40]}" in "{column}" is not {expected}. Correct it, or leave the cell empty.'
+            )
+    if words:
+        raise WordOrderNeededError(table.name, list(dict.fromkeys(words)))
+    return found
+
+
+def _scale(name: str, values: "pd.Series[float]", bounds: tuple[int, int] | None) -> tuple[float, ...]:
+    used = sorted(set(values))
+    low, high = bounds or (used[0], used[-1])
+    if used[0] < low or used[-1] > high:
+        raise InputError(f"{name} has ratings from {used[0]:g} to {used[-1]:g}, outside the scale {low} to {high}.")
+    whole = all(value.is_integer() for value in used) and high - low < MAX_POINTS
+    points = (
+        tuple(map(float, range(int(low), int(high) + 1))) if whole else tuple(sorted({float(low), *used, float(high)}))
+    )
+    if len(points) > MAX_POINTS:
+        raise InputError(
+            f"{name} has more than the limit of {MAX_POINTS} different ratings on one dimension. Round them."
+        )
+    return points
+
+
+def read_ratings(
+    mapped: Mapped, layout: str | None = None, order: Sequence[str] = (), bounds: tuple[int, int] | None = None
+) -> Ratings:
+    RATING_ROLES.check(mapped)
+    table, size = mapped.table, len(mapped.table)
+    if not mapped.columns("value"):
+        raise InputError(f"{table.name} has no column of ratings. It needs id, rater, and a column per dimension.")
+    layout = layout or guess_layout(mapped)
+    if layout is None:
+        raise InputError(
+            f"{table.name}: every row has the same sum, so the columns may be counts, not raters. Say which (--layout counts or raters)."
+        )
+    if mapped.columns("rater") and not mapped.columns("id"):
+        raise InputError(
+            f'{table.name} has no id column to say which ratings are of the same item. Name it "id", or map it (--map COLUMN=id).'
+        )
+    ids = _names(mapped, "id", [str(row + 1) for row in range(size)])
+    systems, raters = _names(mapped, "system", [""] * size), _names(mapped, "rater", ["rater"] * size)
+    outputs = _names(mapped, "output", [f"{len(i)}:{i}{s}" for i, s in zip(ids, systems, strict=True)])
+    notes = [*table.notes, *mapped.notes]
+    rows: list[tuple[str, str, str, str, str, float, int]] = []
+    for point, (column, values) in enumerate(_values(mapped, order).items(), 1):
+        dimensions = _names(mapped, "dimension", [column if layout == "dimensions" else ONLY_DIMENSION] * size)
+        for row, value in enumerate(values):
+            key, dimension = (ids[row], systems[row], outputs[row]), dimensions[row].lower()
+            if value is not None and layout == "counts":
+                if not 0 <= value <= 1000:
+                    raise table.error(row, f'"{column}" is not a count from 0 to 1,000.')
+                rows += [(*key, "", dimension, float(point), row)] * int(value)
+            elif value is not None:
+                rows.append((*key, column if layout == "raters" else raters[row], dimension, value, row))
+    if not rows:
+        raise InputError(f"{table.name} holds no ratings.")
+    frame = pd.DataFrame(rows, columns=[*COLUMNS, "row"])
+    if layout == "counts":
+        frame["rater"] = "position " + (frame.groupby(["output", "dimension"]).cumcount() + 1).astype(str)
+        notes.append(
+            "Counts do not say who gave which rating, so figures about single raters or pairs mean nothing here."
+        )
+    elif layout == "raters":
+        notes.append(
+            f"{table.name}: there is no rater column, so each of these is a rater: {listing(mapped.columns('value'))}."
+        )
+    distinct = frame.drop_duplicates(list(COLUMNS))
+    if len(clashes := distinct[distinct.duplicated(["item", "system", "rater", "dimension"])]):
+        clash = clashes.iloc[0]
+        raise table.error(
+            clash["row"],
+            f'{clash["rater"]} rates "{clash["item"]}" twice, differently. Remove one, or name the rater and system columns.',
+        )
+    if len(distinct) < len(frame):
+        notes.append(f"{table.name}: {plural(len(frame) - len(distinct), 'repeated rating')} counted once.")
+    bounds = (1, len(order)) if order else bounds
+    scales = {
+        str(d): _scale(table.name, found, bounds) for d, found in distinct.groupby("dimension", sort=False)["value"]
+    }
+    simulated = any(
+        plain_name(c) == "simulated" and str(found[0]).lower() == "true" for c, found in table.columns.items()
+    )
+    return Ratings(distinct[list(COLUMNS)].reset_index(drop=True), scales, tuple(notes), simulated)

@@ -1,0 +1,149 @@
+"""JSON and JSON Lines, and nested records as columns with dotted names."""
+
+import json
+from collections.abc import Iterable, Sequence
+from typing import Any
+
+from scorelens.metrics import InputError
+
+from . import limits
+from .cells import is_number, scalar
+from .table import UNNAMED, Cell, Known, Table
+
+MAX_FIELDS = 200
+
+
+class _Repeating(dict[str, Any]):
+    """A JSON object in which a key occurs twice; `pairs` keeps what a dict would lose."""
+
+    pairs: list[tuple[str, Any]]
+
+
+def _object(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
+    found = dict(pairs)
+    if len(found) < len(pairs):
+        found = _Repeating(found)
+        found.pairs = pairs
+    return found
+
+
+# Numbers stay as they were written, so that 1.50 is not rewritten as 1.5.
+_DECODER = json.JSONDecoder(parse_int=str, parse_float=str, parse_constant=lambda _: None, object_pairs_hook=_object)
+
+
+def _documents(name: str, text: str) -> tuple[list[Any], list[int]]:
+    """One JSON value after another, with the line each starts on."""
+    values, lines = [], []
+    position, line, counted = 0, 1, 0
+    while (position := json.decoder.WHITESPACE.match(text, position).end()) < len(text):  # type: ignore[attr-defined]
+        line, counted = line + text.count("\n", counted, position), position
+        try:
+            value, position = _DECODER.raw_decode(text, position)
+        except json.JSONDecodeError as error:
+            raise InputError(
+                f"{name}, line {error.lineno}, column {error.colno}: not valid JSON ({error.msg}). Mend or remove it."
+            ) from None
+        except RecursionError:
+            raise limits.too_deep(name) from None
+        values.append(value)
+        lines.append(line)
+        limits.check_segments(name, len(values))
+    return values, lines
+
+
+def _is_records(value: Any) -> bool:
+    return isinstance(value, list) and bool(value) and all(isinstance(entry, dict) for entry in value)
+
+
+def _unwrap(document: dict[str, Any], known: Known, one_line: bool) -> tuple[list[Any], bool]:
+    """The records inside a top-level object, and whether they are bare {id: text} pairs."""
+    values = list(document.values())
+    names = sum(map(known, document))
+    if {"columns", "data"} <= document.keys() and isinstance(document["data"], list):  # pandas, orient="split"
+        return [dict(zip(document["columns"], row, strict=False)) for row in document["data"]], False
+    wrapped = [value for value in values if _is_records(value)]
+    if len(wrapped) == 1 and (names < 2 or sum(map(known, wrapped[0][0])) > names):
+        return wrapped[0], False
+    if names and all(isinstance(value, list) for value in values) and len(set(map(len, values))) == 1:
+        return [dict(zip(document, row, strict=True)) for row in zip(*values, strict=True)], False
+    if names and all(isinstance(value, dict) for value in values):  # pandas, orient="columns"
+        return [{column: cells.get(key) for column, cells in document.items()} for key in values[0]], False
+    if names * 2 >= len(document) or (one_line and names >= 2 and len(document) < MAX_FIELDS):
+        return [document], False
+    pairs = getattr(document, "pairs", document.items())
+    if all(isinstance(value, dict) for value in values):
+        return [{"id": key} | value for key, value in pairs], False
+    return [{"id": key, UNNAMED: value} for key, value in pairs], True
+
+
+def read_json(name: str, text: str, known: Known) -> Table:
+    records, lines = _documents(name, text)
+    bare = False
+    if len(records) == 1:
+        (document,) = records
+        if isinstance(document, dict) and document:
+            records, bare = _unwrap(document, known, "\n" not in text.strip())
+        elif isinstance(document, list):
+            records = document
+        lines = list(range(1, len(records) + 1))
+    if not any(isinstance(record, dict) for record in records):
+        records, bare = [{UNNAMED: record} for record in records], True
+    for record, line in zip(records, lines, strict=True):
+        if not isinstance(record, dict):
+            raise InputError(f"{name}, row {line}: expected an object with named fields, like the other rows.")
+    kept = [k for k, record in enumerate(records) if record]
+    return from_records(name, [records[k] for k in kept], [lines[k] for k in kept], known, bare)
+
+
+def from_records(
+    name: str, records: Sequence[dict[str, Any]], numbers: Sequence[int], known: Known, bare: bool = False
+) -> Table:
+    if not records:
+        raise InputError(f"{name} has no rows of data.")
+    limits.check_segments(name, len(records))
+    columns: dict[str, list[Cell]] = {}
+
+    def literal(value: Any, depth: int) -> Cell:
+        if depth > limits.JSON_DEPTH:
+            raise limits.too_deep(name)
+        if isinstance(value, list | tuple):
+            return [literal(entry, depth + 1) for entry in value]
+        if isinstance(value, dict):
+            return {str(key): literal(entry, depth + 1) for key, entry in value.items()}
+        return None if value is None else scalar(value)
+
+    def add(column: str, cells: list[Cell]) -> None:
+        objects = list(_objects(cells))
+        fields = dict.fromkeys(key for found in objects for key in found)
+        graded = objects and known(column) and all(is_number(v) for found in objects for v in found.values())
+        if not fields or graded or len(fields) > MAX_FIELDS:
+            columns[column] = cells
+            return
+        if any(isinstance(cell, str) for cell in cells):
+            columns[column] = [cell if isinstance(cell, str) else None for cell in cells]
+        for key in fields:
+            add(f"{column}.{key}", [_pick(cell, key) for cell in cells])
+
+    keys = dict.fromkeys(key for record in records for key in record)
+    if len(keys) > 10 * MAX_FIELDS:
+        raise InputError(
+            f"{name} has more than {10 * MAX_FIELDS:,} different fields. Each row should have the same few."
+        )
+    for key in keys:
+        values = (record.get(key) for record in records)
+        add(str(key), [value if type(value) is str else literal(value, 2) for value in values])
+    return Table(name, columns, numbers, bare=bare)
+
+
+def _objects(cells: Iterable[Cell]) -> Iterable[dict[str, Cell]]:
+    for cell in cells:
+        if isinstance(cell, dict):
+            yield cell
+        elif isinstance(cell, list):
+            yield from _objects(cell)
+
+
+def _pick(cell: Cell, key: str) -> Cell:
+    if isinstance(cell, list):
+        return [_pick(entry, key) for entry in cell]
+    return cell.get(key) if isinstance(cell, dict) else None

@@ -1,0 +1,87 @@
+"""People's ratings, from a study or a file, in the one shape that analysis and reports take."""
+
+from collections.abc import Collection, Mapping
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+import pandas as pd
+
+from scorelens.metrics import Dataset, Floats, InputError, digest
+from scorelens.wording import listing
+
+COLUMNS = ("item", "system", "output", "rater", "dimension", "value")
+SIMULATED = "These ratings are simulated. No person gave them."
+
+
+@dataclass(frozen=True, eq=False)
+class Ratings:
+    """A row per rating and system. Systems that gave the same text for an item share an `output` and its
+    ratings. `scales` has every point of each dimension's scale, used or not."""
+
+    frame: pd.DataFrame
+    scales: Mapping[str, tuple[float, ...]]
+    notes: tuple[str, ...] = ()
+    simulated: bool = False
+
+    @property
+    def dimensions(self) -> list[str]:
+        """Those with at least one rating."""
+        rated = set(self.frame["dimension"].unique())
+        return [dimension for dimension in self.scales if dimension in rated]
+
+    @property
+    def systems(self) -> list[str]:
+        return list(self.frame["system"].unique())
+
+    @property
+    def raters(self) -> list[str]:
+        return list(self.frame["rater"].unique())
+
+    @property
+    def all_notes(self) -> list[str]:
+        return [SIMULATED] * self.simulated + list(self.notes)
+
+    @cached_property
+    def once(self) -> pd.DataFrame:
+        """Each rating once, however many systems it is credited to."""
+        return self.frame.drop_duplicates(["output", "rater", "dimension"])
+
+    @cached_property
+    def fingerprint(self) -> str:
+        return digest([str(pd.util.hash_pandas_object(self.frame, index=False).sum()), dict(self.scales)])
+
+    def by_rater(self, dimension: str) -> pd.DataFrame:
+        """Outputs by raters; NaN where a rater did not rate."""
+        return self.once[self.once["dimension"] == dimension].pivot(index="output", columns="rater", values="value")
+
+    def without(self, raters: Collection[str]) -> "Ratings":
+        return replace(self, frame=self.frame[~self.frame["rater"].isin(raters)])
+
+    def normalised(self) -> "Ratings":
+        """Each rating in standard deviations from its rater's mean on that dimension."""
+        keys = ["rater", "dimension"]
+        moments = self.frame.join(self.once.groupby(keys)["value"].agg(["mean", "std"]), on=keys)
+        values = ((moments["value"] - moments["mean"]) / moments["std"]).where(moments["std"] > 0, 0.0)
+        return replace(self, frame=self.frame.assign(value=values))
+
+    def matched(self, dataset: Dataset) -> "Ratings":
+        """The ratings of outputs that the Dataset has, with a note on any others."""
+        frame = self.frame
+        if self.systems == [""]:
+            if len(dataset.systems) > 1:
+                raise InputError("The ratings have no system column, but there are several systems. Add one.")
+            frame = frame.assign(system=dataset.systems[0])
+        known = frame["item"].isin(dataset.rows.keys()) & frame["system"].isin(dataset.systems)
+        if not known.any():
+            raise InputError(
+                f"No rating matches an output. The ratings have ids {listing(list(frame['item'].unique()), 3)} and systems "
+                f"{listing(self.systems, 3)}; the texts have {listing(list(dataset.rows), 3)} and {listing(dataset.systems, 3)}."
+            )
+        lost = [f"{(~known).sum():,} ratings are of items or systems that are not among the texts, and are left out."]
+        return replace(self, frame=frame[known], notes=(*self.notes, *(() if known.all() else lost)))
+
+    def means(self, dimension: str | None, items: Collection[str], systems: Collection[str]) -> Floats:
+        """Mean rating [item, system] on one dimension or, for None, the mean of the dimensions' means."""
+        frame = self.frame if dimension is None else self.frame[self.frame["dimension"] == dimension]
+        means = frame.groupby(["item", "system", "dimension"])["value"].mean().groupby(["item", "system"]).mean()
+        return means.unstack().reindex(index=list(items), columns=list(systems)).to_numpy(float)  # noqa: PD010

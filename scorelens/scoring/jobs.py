@@ -1,0 +1,158 @@
+"""Scoring in the background of the app. Jobs belong to the process, so they outlive a click or a page."""
+
+import logging
+import threading
+from collections import OrderedDict
+from collections.abc import Callable, Iterator
+from concurrent.futures import BrokenExecutor, Executor
+from contextlib import AbstractContextManager, contextmanager, nullcontext
+from dataclasses import dataclass, field
+from functools import lru_cache
+
+from scorelens import settings
+from scorelens.metrics import Dataset, Engine, Explanation, ScorelensError, Scorer, Segment, Spec, UnavailableError, hub
+
+from .cache import StatsCache
+from .engine import Cancelled, Progress, Run
+from .results import Result
+from .workers import Worker, cluster
+
+UNASKED_SECONDS = 30
+IN_PROCESS_SEGMENTS = 100_000
+QUICK_QUEUE = 8
+JOBS_KEPT = 128
+WORKER_DIED = "The worker process stopped, perhaps out of memory. Finished work is kept, and a new worker starts when you try again."
+
+
+@dataclass(eq=False)
+class Job:
+    """`proposal` is set while the job waits for the user's go-ahead: seconds for a model, calls for a judge."""
+
+    spec: Spec
+    dataset: Dataset
+    quick: bool
+    missing_model: str | None = None
+    proposal: float | None = None
+    progress: Progress | None = None
+    results: list[Result] | None = None
+    error: str | None = None
+    idle: threading.Event = field(default_factory=threading.Event)
+    cancel: threading.Event = field(default_factory=threading.Event)
+
+    @property
+    def busy(self) -> bool:
+        return not self.idle.is_set()
+
+
+class Jobs:
+    """Quick jobs (the Playground, breakdowns) have a worker of their own and a bounded queue, and store nothing."""
+
+    def __init__(self) -> None:
+        self._quick, self._long = Worker(niceness=5), Worker(niceness=15)
+        self._queue = threading.BoundedSemaphore(QUICK_QUEUE)
+        self._jobs: dict[bool, OrderedDict[tuple[str, Spec], Job]] = {True: OrderedDict(), False: OrderedDict()}
+        self._lock = threading.Lock()
+        self._explained = lru_cache(maxsize=64)(self._explain_in_worker)
+
+    def job(self, dataset: Dataset, spec: Spec, quick: bool = False) -> Job:
+        """The job for this work, begun if it is new. It stops short of anything the user must agree to."""
+        key, jobs = (dataset.fingerprint, spec), self._jobs[quick]
+        with self._lock:
+            job = jobs.get(key)
+            if job is None or (job.missing_model and not job.busy and hub.folder(job.missing_model)):
+                job = jobs[key] = Job(spec, dataset, quick)
+                self._launch(job, agreed=False)
+            jobs.move_to_end(key)
+            for old in [k for k, kept in jobs.items() if not kept.busy][:-JOBS_KEPT]:
+                del jobs[old]
+        return job
+
+    def resume(self, job: Job) -> None:
+        """The user's go-ahead: download the missing model, or else run, or try again."""
+        with self._lock:
+            if not job.busy:
+                self._launch(job, agreed=True)
+
+    def forget(self, metric: str) -> None:
+        """Drop a metric's finished jobs, after something that its signature depends on was installed."""
+        with self._lock:
+            for jobs in self._jobs.values():
+                for key in [key for key, job in jobs.items() if job.spec.metric.id == metric and not job.busy]:
+                    del jobs[key]
+
+    def _launch(self, job: Job, agreed: bool) -> None:
+        job.idle.clear()
+        job.cancel.clear()
+        job.error = job.proposal = job.progress = job.results = None
+        threading.Thread(target=self._guarded, args=(job, lambda: self._run(job, agreed)), daemon=True).start()
+
+    @staticmethod
+    def _guarded(job: Job, work: Callable[[], None]) -> None:
+        try:
+            work()
+        except Cancelled:
+            job.error = "Cancelled. Finished rows are kept."
+        except BrokenExecutor:
+            job.error = WORKER_DIED
+        except ScorelensError as error:
+            job.error = str(error)
+        except Exception as error:
+            logging.getLogger(__name__).exception("%s failed", job.spec.label)
+            job.error = f"Scoring failed ({type(error).__name__}). The server's log has the details."
+        finally:
+            job.idle.set()
+
+    def _run(self, job: Job, agreed: bool) -> None:
+        if agreed and job.missing_model:
+            hub.fetch(job.missing_model)
+            agreed = False  # that was agreement to the download, not to a long run
+        job.missing_model = next((m for m in job.spec.models(job.dataset) if hub.folder(m) is None), None)
+        if job.missing_model:
+            return
+        run = Run(job.dataset, job.spec, None if job.quick else StatsCache.default())
+        engine = job.spec.metric.engine
+        if not agreed and engine is Engine.ENDPOINT and run.pending():
+            job.proposal = run.segments_left()
+        elif not agreed and engine is Engine.MODEL and not job.quick and run.seconds_needed() > UNASKED_SECONDS:
+            job.proposal = run.seconds_needed()
+        else:
+            with self._executor(job) if run.pending() else nullcontext() as executor:
+                job.results = run.results(executor, lambda progress: setattr(job, "progress", progress), job.cancel)
+
+    def _executor(self, job: Job) -> AbstractContextManager[Executor | None]:
+        engine = job.spec.metric.engine
+        if engine is Engine.ENDPOINT or (engine is Engine.COUNTING and job.dataset.size <= IN_PROCESS_SEGMENTS):
+            return nullcontext()
+        if job.quick:
+            return self._quick_turn()
+        address = settings.scheduler()
+        return cluster(address) if address else nullcontext(self._long)
+
+    @contextmanager
+    def _quick_turn(self) -> Iterator[Executor]:
+        if not self._queue.acquire(blocking=False):
+            raise UnavailableError("Too many people are waiting for the models. Try again in a moment.")
+        try:
+            yield self._quick
+        finally:
+            self._queue.release()
+
+    def _explain_in_worker(self, scorer: Scorer, segment: Segment) -> Explanation:
+        try:
+            with self._quick_turn() as worker:
+                return worker.submit(scorer.explain, segment).result()
+        except BrokenExecutor:
+            raise UnavailableError(WORKER_DIED) from None
+
+    def explain(self, result: Result, row: int) -> Explanation:
+        segment = result.dataset.segment(result.system, row)
+        if result.spec.metric.engine is Engine.MODEL:
+            return self._explained(result.scorer, segment)
+        return result.scorer.explain(segment)
+
+    def close(self) -> None:
+        for jobs in self._jobs.values():
+            for job in list(jobs.values()):
+                job.cancel.set()
+        self._quick.shutdown()
+        self._long.shutdown()

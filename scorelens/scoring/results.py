@@ -1,0 +1,137 @@
+"""Scores, each with its signature and its notes."""
+
+import math
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from scorelens.metrics import Counts, Dataset, Details, Floats, Scorer, Spec
+from scorelens.wording import listing, plural
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+
+def finite(value: float | np.floating[Any]) -> float | None:
+    return float(value) if math.isfinite(value) else None
+
+
+@dataclass(frozen=True, eq=False)
+class Result:
+    """One system on one metric."""
+
+    system: str
+    spec: Spec
+    scorer: Scorer
+    dataset: Dataset
+    counts: Counts
+    signature: str
+
+    @property
+    def metric(self) -> str:
+        return self.spec.name
+
+    @cached_property
+    def defined(self) -> NDArray[np.bool_]:
+        return np.asarray(~np.isnan(self.counts.stats[:, 0]))
+
+    @property
+    def n(self) -> int:
+        return int(self.defined.sum())
+
+    @cached_property
+    def totals(self) -> Floats:
+        return np.asarray(self.counts.stats[self.defined].sum(axis=0))
+
+    @cached_property
+    def score(self) -> float | None:
+        return finite(self.scorer.corpus_score(self.totals)) if self.n else None
+
+    @cached_property
+    def rows(self) -> Floats:
+        """Each item's score; NaN where it is undefined."""
+        scores = np.full(len(self.defined), np.nan)
+        scores[self.defined] = self.scorer.row_scores(self.counts.stats[self.defined])
+        return scores
+
+    @property
+    def details(self) -> Details:
+        return self.scorer.details(self.totals) if self.n else {}
+
+    @cached_property
+    def notes(self) -> list[str]:
+        grouped = defaultdict(list)
+        for note in self.counts.notes:
+            grouped[note.text].append(self.dataset.items[note.row].id + (f": {note.detail}" if note.detail else ""))
+        by_row = [f"{text} ({plural(len(ids), 'row')}: {listing(ids)})" for text, ids in grouped.items()]
+        return [*self.scorer.remarks, *(self.scorer.corpus_notes(self.totals) if self.n else ()), *by_row]
+
+    def row_notes(self, row: int) -> list[str]:
+        return [str(note) for note in self.counts.notes if note.row == row]
+
+    def to_dict(self) -> dict[str, Any]:
+        return {key: getattr(self, key) for key in ("system", "metric", "score", "n", "signature", "details", "notes")}
+
+
+@dataclass(frozen=True, eq=False)
+class Scores:
+    """Every system on every metric. `by_metric` holds, for each metric, a result per system."""
+
+    dataset: Dataset
+    by_metric: Sequence[Sequence[Result]]
+
+    @property
+    def specs(self) -> list[Spec]:
+        return [results[0].spec for results in self.by_metric]
+
+    @property
+    def results(self) -> list[Result]:
+        """Ordered by system, then metric."""
+        return [result for results in zip(*self.by_metric, strict=True) for result in results]
+
+    @property
+    def notes(self) -> list[str]:
+        """Each note once, with the metrics and systems it is about unless that is all of them."""
+        about: dict[str, list[Result]] = defaultdict(list)
+        for result in self.results:
+            for note in result.notes:
+                about[note].append(result)
+        notes = []
+        for note, results in about.items():
+            labels, systems = (
+                list(dict.fromkeys(n)) for n in zip(*((r.spec.label, r.system) for r in results), strict=True)
+            )
+            scope = [listing(systems)] if len(systems) < len(self.dataset.systems) else []
+            scope += [listing(labels)] if len(labels) < max(len(self.by_metric), 2) else []
+            notes.append(f"{' · '.join(scope)}: {note}" if scope else note)
+        return notes
+
+    def of(self, spec: Spec) -> Sequence[Result]:
+        return self.by_metric[self.specs.index(spec)]
+
+    def to_dict(self) -> dict[str, Any]:
+        return {"results": [result.to_dict() for result in self.results], "notes": list(self.dataset.notes)}
+
+    def to_frame(self) -> "pd.DataFrame":
+        """A row per system and metric."""
+        import pandas as pd
+
+        return pd.DataFrame(self.to_dict()["results"])
+
+    def rows_frame(self) -> "pd.DataFrame":
+        """A row per system and item, and a column per metric; a judge's rationales follow its scores."""
+        import pandas as pd
+
+        ids, systems = [item.id for item in self.dataset.items], self.dataset.systems
+        columns: dict[str, Any] = {"id": ids * len(systems), "system": [s for s in systems for _ in ids]}
+        for results in self.by_metric:
+            columns[results[0].metric] = np.concatenate([result.rows for result in results])
+            if any(result.counts.rationales for result in results):
+                rationales = [result.counts.rationales.get(row) for result in results for row in range(len(ids))]
+                columns[f"{results[0].metric} rationale"] = rationales
+        return pd.DataFrame(columns)
