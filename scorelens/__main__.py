@@ -1,0 +1,3 @@
+from scorelens.cli import main
+
+main()

@@ -1,0 +1,183 @@
+"""Do raters agree, and where not, who and what is behind it?"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import combinations
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from scorelens.ratings import Ratings
+from scorelens.scoring.results import finite
+from scorelens.wording import number, plural
+
+from . import coefficients
+from .resampling import DEFAULT_SEED, MIN_ROWS, RESAMPLES, Interval, bootstrap_weights, interval
+
+LEVELS: tuple[coefficients.Level, ...] = ("nominal", "ordinal", "interval")
+# Krippendorff's thresholds for drawing conclusions, and for tentative ones.
+RELIABLE, TENTATIVE = 0.8, 0.667
+
+
+class DimensionAgreement:
+    """Each figure is computed when it is first asked for."""
+
+    def __init__(self, ratings: Ratings, dimension: str, seed: int = DEFAULT_SEED) -> None:
+        self.dimension, self.scale, self._seed = dimension, ratings.scales[dimension], seed
+        table = ratings.by_rater(dimension)
+        self.raters: list[str] = list(table.columns)
+        self._values = table.to_numpy(float)
+        self._counts = coefficients.point_counts(self._values, self.scale)
+        self._paired = self._counts.sum(axis=1) > 1
+        self._items = ratings.once.drop_duplicates("output").set_index("output")["item"][table.index].to_numpy()
+        self._equal = coefficients.equally_rated(self._values)
+        self.outputs = int(self._paired.sum())
+
+    @cached_property
+    def alpha(self) -> dict[str, float | None]:
+        return {level: finite(coefficients.alpha(self._counts, self.scale, level)) for level in LEVELS}
+
+    @cached_property
+    def interval(self) -> Interval | None:
+        """Of ordinal alpha, resampling items with all their outputs."""
+        items, owners = np.unique(self._items[self._paired], return_inverse=True)
+        if len(items) < MIN_ROWS or self.alpha["ordinal"] is None:
+            return None
+        counts = self._counts[self._paired]
+        draws = (row for block in bootstrap_weights(len(items), RESAMPLES, self._seed) for row in block.astype(int))
+        return interval(
+            np.array([coefficients.alpha(np.repeat(counts, row[owners], axis=0), self.scale) for row in draws])
+        )
+
+    @cached_property
+    def exact(self) -> float | None:
+        return finite(coefficients.raw_agreement(self._counts, self.scale))
+
+    @cached_property
+    def within_one(self) -> float | None:
+        return finite(coefficients.raw_agreement(self._counts, self.scale, within=1))
+
+    @cached_property
+    def others(self) -> dict[str, float | None]:
+        found = {
+            "fleiss_kappa": coefficients.fleiss_kappa(coefficients.point_counts(self._equal, self.scale)),
+            "gwet_ac1": coefficients.gwet(self._counts, self.scale),
+            "gwet_ac2": coefficients.gwet(self._counts, self.scale, quadratic=True),
+        }
+        return {name: finite(value) for name, value in found.items()}
+
+    @cached_property
+    def icc(self) -> dict[str, float | None]:
+        return {name: finite(value) for name, value in coefficients.intraclass(self._equal).items()}
+
+    @cached_property
+    def cohen(self) -> list[dict[str, Any]]:
+        """For each pair of raters who share at least two outputs."""
+        rated = ~np.isnan(self._values)
+        shared = rated.T.astype(float) @ rated
+        pairs = []
+        for i, j in combinations(range(len(self.raters)), 2):
+            if shared[i, j] > 1:
+                both = rated[:, i] & rated[:, j]
+                kappas = map(
+                    finite, coefficients.cohen_kappas(self._values[both, i], self._values[both, j], self.scale)
+                )
+                pairs.append(
+                    {"a": self.raters[i], "b": self.raters[j], "n": int(shared[i, j])}
+                    | dict(zip(("kappa", "linear", "quadratic"), kappas, strict=True))
+                )
+        return pairs
+
+    @cached_property
+    def by_rater(self) -> pd.DataFrame:
+        """Ratings given, mean distance above the other raters of the same outputs, and alpha without the rater."""
+        total, count = np.nansum(self._values, axis=1), self._counts.sum(axis=1)
+        rows = []
+        for name, own in zip(self.raters, self._values.T, strict=True):
+            shared = ~np.isnan(own) & self._paired
+            bias = np.mean(own[shared] - (total - own)[shared] / (count[shared] - 1)) if shared.any() else np.nan
+            rest = self._counts - coefficients.point_counts(own[:, None], self.scale)
+            rows.append((name, int((~np.isnan(own)).sum()), bias, coefficients.alpha(rest, self.scale)))
+        return pd.DataFrame(rows, columns=["rater", "ratings", "bias", "alpha_without"])
+
+    @property
+    def notes(self) -> list[str]:
+        ordinal, used = self.alpha["ordinal"], self._counts[self._paired].sum(axis=0)
+        if not self.outputs:
+            return ["Agreement is n/a: no output has been rated by two people."]
+        if ordinal is None:
+            return [
+                f"Alpha is n/a: everyone gave {self.scale[used.argmax()]:g}, so there is no variation to agree on. Raw agreement is 100%."
+            ]
+        notes = []
+        if ordinal < TENTATIVE and used.max() >= 0.8 * used.sum():
+            notes.append(
+                f"Alpha is low although raw agreement is {self.exact:.0%}: {used.max() / used.sum():.0%} of ratings are "
+                f"{self.scale[used.argmax()]:g}, so chance alone would agree as often. Gwet's AC1, which allows for this, is {number(self.others['gwet_ac1'])}."
+            )
+        if len(self._equal) < self.outputs:
+            notes.append(
+                f"Fleiss' kappa and ICC use the {plural(len(self._equal), 'output')} with the commonest number of ratings."
+            )
+        return notes
+
+    @property
+    def sentence(self) -> str:
+        ordinal = self.alpha["ordinal"]
+        if ordinal is None:
+            return self.notes[0]
+        strength = (
+            "well"
+            if ordinal >= RELIABLE
+            else "fairly well"
+            if ordinal >= TENTATIVE
+            else "only in part"
+            if ordinal >= 0.3
+            else "little more than chance"
+        )
+        span = f" ({number(self.interval[0])} to {number(self.interval[1])})" if self.interval else ""
+        return f"Raters agree {strength} on {self.dimension}: alpha is {number(ordinal)}{span}, and {self.exact:.0%} of pairs of ratings are the same."
+
+    def to_dict(self) -> dict[str, Any]:
+        low, high = self.interval or (None, None)
+        head = {
+            "dimension": self.dimension,
+            "outputs": self.outputs,
+            "raters": len(self.raters),
+            "alpha": self.alpha,
+            "low": low,
+            "high": high,
+        }
+        raw = {"exact_agreement": self.exact, "within_one_agreement": self.within_one}
+        return head | raw | self.others | {"icc": self.icc, "cohen": self.cohen, "notes": self.notes}
+
+
+@dataclass(frozen=True, eq=False)
+class Agreement:
+    ratings: Ratings
+    dimensions: Sequence[DimensionAgreement]
+
+    @classmethod
+    def of(cls, ratings: Ratings, seed: int = DEFAULT_SEED) -> "Agreement":
+        return cls(ratings, [DimensionAgreement(ratings, dimension, seed) for dimension in ratings.dimensions])
+
+    def to_dict(self) -> dict[str, Any]:
+        return {"dimensions": [dimension.to_dict() for dimension in self.dimensions], "notes": self.ratings.all_notes}
+
+    def to_frame(self) -> pd.DataFrame:
+        """A row per dimension."""
+        return pd.json_normalize(self.to_dict()["dimensions"], sep="_").drop(columns="cohen")
+
+
+def most_disputed(ratings: Ratings, dimension: str, most: int = 10) -> pd.DataFrame:
+    """The outputs whose ratings are furthest apart: item, system, the ratings, and their standard deviation."""
+    rated = ratings.once[ratings.once["dimension"] == dimension].groupby("output")
+    found = rated.agg(item=("item", "first"), system=("system", "first"), spread=("value", "std"))
+    found = (
+        found[found["spread"] > 0].sort_values(["spread", "item", "system"], ascending=[False, True, True]).head(most)
+    )
+    return found.assign(
+        ratings=[", ".join(f"{v:g}" for v in sorted(rated.get_group(key)["value"])) for key in found.index]
+    )

@@ -1,0 +1,224 @@
+"""Which metric agrees with people?"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from scorelens.metrics import Floats, parse, ratio, require_known
+from scorelens.ratings import Ratings
+from scorelens.scoring import Run, Scores
+from scorelens.scoring.results import finite
+from scorelens.wording import number
+
+from .association import COEFFICIENTS, across_columns, weighted
+from .measure import Measure
+from .resampling import DEFAULT_SEED, MIN_ROWS, RESAMPLES, Interval, bootstrap_weights, interval, mean_of_defined
+
+LEVELS = {"item": "within items", "pooled": "pooled", "system": "by system"}
+MIN_SYSTEMS = {"item": 2, "pooled": 1, "system": 4}
+BASELINE = "length"
+
+
+def _coefficients(metric: Measure, human: Measure, level: str, coefficient: str, weights: Floats) -> Floats:
+    """The correlation under each weighting of the rated items."""
+    items = ~np.isnan(human.rows).all(axis=1)
+    columns = [metric.systems.index(system) for system in human.systems]
+    x, y = metric.rows[items][:, columns], human.rows[items]
+    both = ~np.isnan(x) & ~np.isnan(y)
+    if len(columns) < MIN_SYSTEMS[level]:
+        return np.full(len(weights), np.nan)
+    if level == "pooled":
+        return weighted(x[both], y[both], weights[:, np.nonzero(both)[0]], coefficient)
+    if level == "item":
+        each = across_columns(x, y, coefficient)
+        return ratio(weights @ np.nan_to_num(each), weights @ ~np.isnan(each), np.nan)
+    drawn = weights @ both
+    ours, theirs = (ratio(weights @ np.where(both, v, 0), drawn, np.nan) for v in (x, y))
+    if metric.additive:  # a system's score is its corpus score, which for BLEU is not the mean of its rows
+        stats = (np.where(both[:, [k]], metric.stats[column][items], 0) for k, column in enumerate(columns))
+        ours = np.where(drawn > 0, np.column_stack([metric.aggregate(weights @ one) for one in stats]), np.nan)
+    return across_columns(ours, theirs.round(12), coefficient)
+
+
+def _rated_items(human: Measure) -> int:
+    return int((~np.isnan(human.rows).all(axis=1)).sum())
+
+
+def correlation(metric: Measure, human: Measure, level: str, coefficient: str) -> float | None:
+    return finite(_coefficients(metric, human, level, coefficient, np.ones((1, _rated_items(human))))[0])
+
+
+@dataclass(frozen=True, eq=False)
+class Standing:
+    """A metric's correlation with people. `agreement` is `value`, negated where lower scores are better."""
+
+    measure: Measure
+    value: float | None
+    samples: Floats
+
+    @property
+    def agreement(self) -> float | None:
+        return None if self.value is None else self.measure.sign * self.value
+
+    @property
+    def interval(self) -> Interval | None:
+        """Of the agreement."""
+        return interval(self.measure.sign * self.samples)
+
+
+@dataclass(frozen=True, eq=False)
+class Ranking:
+    """Metrics by their agreement with one dimension, best first, all resampled alike."""
+
+    human: Measure
+    level: str
+    coefficient: str
+    standings: Sequence[Standing]
+    yardstick: float | None
+
+    @property
+    def contenders(self) -> list[Standing]:
+        return [s for s in self.standings if s.value is not None and s.measure.name != BASELINE]
+
+    def lead(self, first: Standing, second: Standing) -> Interval | None:
+        return interval(first.measure.sign * first.samples - second.measure.sign * second.samples)
+
+    @property
+    def sentence(self) -> str:
+        target = self.human.label[0].lower() + self.human.label[1:]
+        if not self.contenders:
+            return f"No metric can be correlated with {target} {LEVELS[self.level]}: there are too few systems, or too little variation."
+        best, *rest = self.contenders
+        span = f", {number(best.interval[0])} to {number(best.interval[1])}" if best.interval else ""
+        found = f"{self.coefficient.title()} {number(best.agreement)}{span}"
+        if (best.agreement or 0) <= 0 or (best.interval and best.interval[0] <= 0):
+            return f"No metric reliably tracks {target}; the closest is {best.measure.label} ({found})."
+        text = f"{best.measure.label} tracks {target} best ({found})"
+        if rest and (lead := self.lead(best, rest[0])):
+            text += f", {'clearly' if lead[0] > 0 else 'but not clearly'} ahead of {rest[0].measure.label}"
+        length = next((s for s in self.standings if s.measure.name == BASELINE and s.value is not None), None)
+        if length and (lead := self.lead(best, length)) and lead[0] <= 0:
+            text += ". It does not clearly beat counting the output's words"
+        return text + "."
+
+
+@dataclass(frozen=True, eq=False)
+class Correlations:
+    scores: Scores
+    ratings: Ratings
+    metrics: Sequence[Measure]
+    baseline: Sequence[Measure]
+    coefficient: str
+    seed: int
+
+    @classmethod
+    def of(
+        cls, scores: Scores, ratings: Ratings, coefficient: str = "spearman", seed: int = DEFAULT_SEED
+    ) -> "Correlations":
+        require_known("coefficient", [coefficient], COEFFICIENTS)
+        metrics = [Measure.of_results(results) for results in scores.by_metric]
+        length = parse(BASELINE)
+        wanted = length not in scores.specs and not length.metric.lacks(scores.dataset)
+        baseline = [Measure.of_results(Run(scores.dataset, length).results())] if wanted else []
+        return cls(scores, ratings.matched(scores.dataset), metrics, baseline, coefficient, seed)
+
+    def human(self, dimension: str, ratings: Ratings | None = None) -> Measure:
+        dataset = self.scores.dataset
+        return Measure.of_ratings(ratings or self.ratings, dimension, dataset.rows, dataset.systems)
+
+    @property
+    def levels(self) -> list[str]:
+        return [level for level in LEVELS if len(self.ratings.systems) >= MIN_SYSTEMS[level]]
+
+    @property
+    def usual_level(self) -> str:
+        return "item" if len(self.ratings.systems) > 2 else "pooled"
+
+    def yardstick(self, dimension: str, level: str) -> float | None:
+        """How well one rater tracks the mean of the others: each output's first rater, then second, up to five."""
+        frame = self.ratings.frame[self.ratings.frame["dimension"] == dimension].sort_values("rater")
+        turns = frame.groupby(["item", "system"])["value"]
+        turn, size = turns.cumcount(), turns.transform("size")
+        found = []
+        for k in range(min(5, int(size.max()))):
+            usable = size > max(k, 1)
+            if usable.any():
+                one, rest = (
+                    self.human(dimension, replace(self.ratings, frame=frame[usable & side]))
+                    for side in (turn == k, turn != k)
+                )
+                found.append(correlation(one, rest, level, self.coefficient))
+        return finite(mean_of_defined(np.array(found, float), axis=0).item())
+
+    def ranking(self, dimension: str, level: str) -> Ranking:
+        human = self.human(dimension)
+        items = _rated_items(human)
+        standings = []
+        for metric in (*self.metrics, *self.baseline):
+            blocks = bootstrap_weights(items, RESAMPLES if items >= MIN_ROWS else 0, self.seed, len(human.systems))
+            samples = np.concatenate([[], *(_coefficients(metric, human, level, self.coefficient, w) for w in blocks)])
+            standings.append(Standing(metric, correlation(metric, human, level, self.coefficient), samples))
+        standings.sort(key=lambda standing: 2 if standing.agreement is None else -standing.agreement)
+        return Ranking(human, level, self.coefficient, standings, self.yardstick(dimension, level))
+
+    def between_metrics(self) -> pd.DataFrame:
+        """Each metric against each other, pooled over rows."""
+        columns = {metric.label: metric.sign * metric.rows.ravel() for metric in (*self.metrics, *self.baseline)}
+        return pd.DataFrame(columns).corr(self.coefficient)  # type: ignore[arg-type]
+
+    def points(self, metric: Measure, dimension: str) -> pd.DataFrame:
+        """Each rated output's score and mean rating, and how many percentiles higher the metric puts it than people do."""
+        human = self.human(dimension)
+        x = metric.rows[:, [metric.systems.index(system) for system in human.systems]]
+        rows, columns = np.nonzero(~np.isnan(x) & ~np.isnan(human.rows))
+        frame = pd.DataFrame(
+            {
+                "row": rows,
+                "system": np.array(human.systems, object)[columns],
+                "score": x[rows, columns],
+                "rating": human.rows[rows, columns],
+            }
+        )
+        return frame.assign(gap=100 * ((metric.sign * frame["score"]).rank(pct=True) - frame["rating"].rank(pct=True)))
+
+    def to_dict(self) -> dict[str, Any]:
+        rankings = {(d, level): self.ranking(d, level) for d in self.ratings.dimensions for level in self.levels}
+
+        def entries(metrics: Sequence[Measure]) -> list[dict[str, Any]]:
+            found = []
+            for metric in metrics:
+                for (dimension, level), ranking in rankings.items():
+                    low, high = interval(next(s.samples for s in ranking.standings if s.measure is metric)) or (
+                        None,
+                        None,
+                    )
+                    values = {name: correlation(metric, ranking.human, level, name) for name in COEFFICIENTS}
+                    found.append(
+                        {"metric": metric.name, "dimension": dimension, "level": level}
+                        | values
+                        | {"low": low, "high": high, "signature": metric.signature}
+                    )
+            return found
+
+        verdicts = [
+            {"dimension": d, "level": level, "rater_yardstick": r.yardstick, "sentence": r.sentence}
+            for (d, level), r in rankings.items()
+        ]
+        head = {"correlations": entries(self.metrics), "baseline": entries(self.baseline), "verdicts": verdicts}
+        return head | {"interval_of": self.coefficient, "seed": self.seed, "notes": self.notes}
+
+    @property
+    def notes(self) -> list[str]:
+        few = [
+            f"No correlation {LEVELS[level]}: that needs at least {MIN_SYSTEMS[level]} rated systems."
+            for level in LEVELS
+            if level not in self.levels
+        ]
+        return [*self.ratings.all_notes, *few]
+
+    def to_frame(self) -> pd.DataFrame:
+        """A row per metric, dimension and level."""
+        return pd.DataFrame(self.to_dict()["correlations"])

@@ -1,0 +1,117 @@
+"""A metric or a dimension of ratings, in the form that the statistics work on."""
+
+from collections.abc import Callable, Collection, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import TYPE_CHECKING
+
+import numpy as np
+from numpy.typing import NDArray
+
+from scorelens.metrics import Floats, Scale, ratio
+from scorelens.scoring import Result
+
+from .resampling import DEFAULT_SEED, MIN_ROWS, RESAMPLES, Interval, bootstrap_weights, interval, weighted_totals
+
+if TYPE_CHECKING:
+    from scorelens.ratings import Ratings
+
+OVERALL = "overall average"
+
+
+def _mean(totals: Floats) -> Floats:
+    return ratio(totals[..., 0], totals[..., 1], np.nan)
+
+
+@dataclass(frozen=True, eq=False)
+class Measure:
+    """`stats` is a matrix [item, statistic] per system and `rows` is [item, system]; NaN is undefined."""
+
+    name: str
+    label: str
+    scale: Scale
+    signature: str
+    systems: tuple[str, ...]
+    stats: Sequence[Floats]
+    rows: Floats
+    aggregate: Callable[[Floats], Floats]
+    scores: Sequence[float | None]
+    additive: bool = True
+
+    @classmethod
+    def of_results(cls, results: Sequence[Result]) -> "Measure":
+        first = results[0]
+        return cls(
+            first.metric,
+            first.spec.label,
+            first.spec.scale,
+            first.signature,
+            tuple(result.system for result in results),
+            [result.counts.stats for result in results],
+            np.column_stack([result.rows for result in results]),
+            first.scorer.aggregate,
+            [result.score for result in results],
+            first.spec.metric.additive,
+        )
+
+    @classmethod
+    def of_ratings(
+        cls, ratings: "Ratings", dimension: str | None, items: Collection[str], systems: Sequence[str]
+    ) -> "Measure":
+        """An item's ratings are averaged first, so that resampling draws items and not single ratings."""
+        rated = tuple(system for system in systems if system in ratings.systems)
+        rows = ratings.means(dimension, items, rated)
+        stats = [np.column_stack([column, column * 0 + 1]) for column in rows.T]
+        scores = [None if np.isnan(column).all() else float(np.nanmean(column)) for column in rows.T]
+        name, kind = dimension or OVERALL, "Simulated" if ratings.simulated else "Human"
+        signature = f"{kind.lower()}|{name}|raters:{len(ratings.raters)}|mean of item means"
+        return cls(
+            f"human:{name}",
+            f"{kind} {name}",
+            Scale("ratings", percent=False),
+            signature,
+            rated,
+            stats,
+            rows,
+            _mean,
+            scores,
+        )
+
+    @property
+    def sign(self) -> int:
+        """+1 if higher is better or there is no better direction, else -1."""
+        return -1 if self.scale.higher_is_better is False else 1
+
+    @cached_property
+    def common(self) -> NDArray[np.bool_]:
+        """The items on which every system is defined."""
+        return np.asarray(~np.isnan(self.rows).any(axis=1))
+
+    @property
+    def uneven(self) -> int:
+        """How many items are defined for some systems but not for all."""
+        return int((~np.isnan(self.rows).all(axis=1)).sum() - self.common.sum())
+
+    @cached_property
+    def common_scores(self) -> list[float | None]:
+        """Scores that can be ranked: over the same items for every system."""
+        if not self.uneven or not self.additive:
+            return list(self.scores)
+        return [float(self.aggregate(s[self.common].sum(axis=0))) if self.common.any() else None for s in self.stats]
+
+    @property
+    def best(self) -> list[str]:
+        """The best system, or those tied for it; none if all are tied or there is no better direction."""
+        signed = {s: self.sign * v for s, v in zip(self.systems, self.common_scores, strict=True) if v is not None}
+        best = [system for system, value in signed.items() if value >= max(signed.values()) - 1e-9]
+        return best if self.scale.higher_is_better is not None and len(best) < len(signed) else []
+
+    def intervals(self, seed: int = DEFAULT_SEED) -> list[Interval | None]:
+        """Each system's 95% bootstrap interval, over the items on which it is defined."""
+        used = ~np.isnan(self.rows).all(axis=1)
+        if not self.additive or used.sum() < MIN_ROWS:
+            return [None] * len(self.systems)
+        stats = [np.nan_to_num(one[used]) for one in self.stats]
+        totals = weighted_totals(bootstrap_weights(int(used.sum()), RESAMPLES, seed), stats)
+        enough = (~np.isnan(self.rows)).sum(axis=0) >= MIN_ROWS
+        return [interval(self.aggregate(one)) if ok else None for one, ok in zip(totals, enough, strict=True)]

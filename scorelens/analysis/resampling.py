@@ -1,0 +1,55 @@
+"""Seeded resamples of items, as weight matrices: a resample's statistics are one matrix product."""
+
+import warnings
+from collections.abc import Iterator, Sequence
+
+import numpy as np
+
+from scorelens.metrics import Floats
+
+MIN_ROWS = 10
+RESAMPLES = 1000
+DEFAULT_SEED = 12345
+_CELLS = 4_000_000
+
+Interval = tuple[float, float]
+
+
+def bootstrap_weights(items: int, resamples: int, seed: int, width: int = 1) -> Iterator[Floats]:
+    """How often each item is drawn [resample, item], a few resamples at a time; fewer if each item is `width` rows."""
+    generator, step = np.random.default_rng(seed), max(1, _CELLS // (items * width))
+    for done in range(0, resamples, step):
+        size = min(step, resamples - done)
+        draws = generator.integers(items, size=(size, items)) + items * np.arange(size)[:, None]
+        yield np.bincount(draws.ravel(), minlength=size * items).reshape(size, items).astype(float)
+
+
+def swap_weights(items: int, resamples: int, seed: int) -> Iterator[Floats]:
+    """Which items trade places between two systems [resample, item]."""
+    generator, step = np.random.default_rng(seed), max(1, _CELLS // items)
+    for done in range(0, resamples, step):
+        yield generator.integers(2, size=(min(step, resamples - done), items)).astype(float)
+
+
+def weighted_totals(weights: Iterator[Floats], stats: Sequence[Floats]) -> Floats:
+    """Summed statistics [system, resample, statistic]."""
+    return np.concatenate([np.stack([block @ one for one in stats]) for block in weights], axis=1)
+
+
+def interval(values: Floats) -> Interval | None:
+    """The middle 95% of the resampled values, unless most of them are undefined."""
+    defined = values[np.isfinite(values)]
+    if len(defined) < len(values) / 2 or not len(defined):
+        return None
+    low, high = np.percentile(defined, [2.5, 97.5])
+    return float(low), float(high)
+
+
+def tail_share(null: Floats, observed: float) -> float:
+    """The two-sided p-value. The observed value counts as one sample, so p is never 0."""
+    return float((1 + np.sum(np.abs(null) >= abs(observed) - 1e-9)) / (1 + len(null)))
+
+
+def mean_of_defined(values: Floats, axis: int) -> Floats:
+    with warnings.catch_warnings(action="ignore", category=RuntimeWarning):
+        return np.asarray(np.nanmean(values, axis=axis))

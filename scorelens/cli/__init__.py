@@ -1,0 +1,34 @@
+"""The `scorelens` command."""
+
+from typing import Any
+
+import click
+
+from scorelens.metrics import VERSION, ScorelensError
+from scorelens.reports.markup import one_line
+
+from . import analyse, operate
+
+
+class _Refusal(click.ClickException):
+    exit_code = 2
+
+
+class _Commands(click.Group):
+    def invoke(self, ctx: click.Context) -> Any:
+        try:
+            return super().invoke(ctx)
+        except ScorelensError as error:
+            raise _Refusal(one_line(str(error))) from None
+
+
+@click.group(
+    "scorelens", cls=_Commands, context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 110}
+)
+@click.version_option(VERSION)
+def main() -> None:
+    """Score generated text, compare systems, and check metrics against people's ratings."""
+
+
+for _command in (*analyse.COMMANDS, *operate.COMMANDS):
+    main.add_command(_command)

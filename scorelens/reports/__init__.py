@@ -1,0 +1,1 @@
+"""Results as tables, files, charts and prose that can leave the app."""

@@ -1,0 +1,60 @@
+"""The registry as Markdown: `scorelens metrics` prints it, and docs/metrics.md is that output."""
+
+from collections.abc import Iterable, Sequence
+from itertools import groupby
+
+from scorelens.metrics import Engine, Metric, Option, Spec
+
+_HEAD = """# Metrics
+
+<!-- Generated from the registry by `make docs`. -->
+
+Write a metric as `name[:option=value,...]`, as in `bleu:tokenize=zh`. Replace `k` by a number, as in `ndcg@10`.
+A row without a reference is left out for every system. An empty or missing output is a failure for metrics
+that need references or judgments; for the others a missing output is n/a.
+
+"""
+_ENGINES = {Engine.COUNTING: "", Engine.MODEL: ", a model", Engine.ENDPOINT: ", an endpoint"}
+
+
+def _table(header: Sequence[str], rows: Iterable[Sequence[str]]) -> list[str]:
+    return [
+        "| " + " | ".join(cell.replace("|", r"\|") for cell in row) + " |"
+        for row in (header, ["---"] * len(header), *rows)
+    ]
+
+
+def _option(option: Option, users: Sequence[Metric], family: Sequence[Metric]) -> list[str]:
+    only = "" if len(users) == len(family) else f" ({', '.join(metric.id for metric in users)})"
+    default = str(option.default).lower() if isinstance(option.default, bool) else str(option.default)
+    choices = f" One of: {', '.join(option.choices)}." if option.choices else ""
+    return [f"`{option.name}`{only}", f"`{default}`" if default else "", option.help + choices]
+
+
+def _row(metric: Metric) -> list[str]:
+    variants = "".join(
+        f" {label} is `{Spec(metric).with_options(**options)}`." for label, options in metric.variants.items()
+    )
+    needs = (", ".join(map(str, metric.needs)) or "a numeric column") + _ENGINES[metric.engine]
+    return [f"`{metric.id}`", metric.summary + variants, needs, f"{metric.scale.range}; {metric.scale.direction}"]
+
+
+def describe(metrics: Sequence[Metric]) -> str:
+    lines: list[str] = []
+    for name, group in groupby(metrics, lambda metric: metric.family):
+        family = list(group)
+        lines += [f"## {name}", "", *_table(["Name", "What it measures", "Needs", "Scale"], map(_row, family)), ""]
+        if options := dict.fromkeys(option for metric in family for option in metric.options):
+            rows = (_option(option, [m for m in family if option in m.options], family) for option in options)
+            lines += [*_table(["Option", "Default", "Meaning"], rows), ""]
+        remarks = [f"- {caveat}" for metric in family for caveat in metric.caveats]
+        remarks += [
+            f"- **Deliberate difference:** {difference}" for metric in family for difference in metric.differences
+        ]
+        remarks += [f"- Cite: {metric.citation}" for metric in family if metric.citation]
+        lines += [*dict.fromkeys(remarks), ""] if remarks else []
+    return "\n".join(lines)
+
+
+def manual(metrics: Sequence[Metric]) -> str:
+    return _HEAD + describe(metrics)

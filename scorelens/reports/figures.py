@@ -1,0 +1,184 @@
+"""The charts that the pages and the HTML report share, and the look of all charts."""
+
+import html
+from collections.abc import Sequence
+from typing import TYPE_CHECKING, Any
+
+import plotly.graph_objects as go
+
+from scorelens.analysis.comparison import Pair, Verdict
+from scorelens.analysis.measure import Measure
+from scorelens.analysis.resampling import Interval
+
+from .grid import Display
+
+if TYPE_CHECKING:
+    from scorelens.analysis.correlation import Ranking
+
+# Okabe and Ito's colours, then some of Paul Tol's; all stay apart for colour-blind readers, on white or black.
+PALETTE = (
+    "#0072B2",
+    "#E69F00",
+    "#009E73",
+    "#CC79A7",
+    "#56B4E9",
+    "#D55E00",
+    "#999933",
+    "#8866CC",
+    "#888888",
+    "#44AA99",
+    "#CC6677",
+    "#AA4499",
+)
+SYMBOLS = ("circle", "square", "diamond", "triangle-up", "cross", "x", "star", "triangle-down", "pentagon")
+ACCENT, MUTED = "#2B83C6", "#8A8F98"
+
+
+def label(text: str) -> str:
+    """Plotly reads some HTML in labels, and maths between dollar signs."""
+    return html.escape(text, quote=False).replace("$", "&#36;").replace("%", "&#37;")
+
+
+def marker(system: str, systems: Sequence[str]) -> dict[str, Any]:
+    """`systems` is all of the evaluation's, so that a system looks the same however the view is narrowed."""
+    at = systems.index(system) if system in systems else len(systems)
+    return {"color": PALETTE[at % len(PALETTE)], "symbol": SYMBOLS[at % len(SYMBOLS)]}
+
+
+def figure(traces: Sequence[Any], x_title: str, y_title: str, height: int = 320, **layout: Any) -> go.Figure:
+    axes = {
+        axis: {"title": {"text": label(title)}, "automargin": True, **layout.pop(axis, {})}
+        for axis, title in (("xaxis", x_title), ("yaxis", y_title))
+    }
+    legend = {"orientation": "h", "y": 1.02, "yanchor": "bottom", "x": 0, "traceorder": "normal"}
+    base = {
+        "height": height,
+        "margin": {"l": 10, "r": 10, "t": 28, "b": 10},
+        "legend": legend,
+        "font": {"size": 14},
+        "showlegend": False,
+    }
+    # Plain dictionaries, unvalidated: Plotly's checks take longer than everything else on a page.
+    return go.Figure({"data": list(traces), "layout": base | axes | layout}, _validate=False)
+
+
+def rows_axis(names: Sequence[str]) -> dict[str, Any]:
+    """An axis of named rows, the first on top. Names are ticks, so two alike or a name like 11 do no harm."""
+    shown = [label(name if len(name) <= 48 else name[:47] + "…") for name in names]
+    return {
+        "tickvals": list(range(len(names))),
+        "ticktext": shown,
+        "range": [len(names) - 0.5, -0.5],
+        "zeroline": False,
+        "showgrid": False,
+    }
+
+
+def rows_height(rows: int) -> int:
+    return 110 + 30 * rows
+
+
+def guide(x: float, text: str = "") -> dict[str, Any]:
+    """Layout for a vertical reference line."""
+    line = {
+        "type": "line",
+        "x0": x,
+        "x1": x,
+        "y0": 0,
+        "y1": 1,
+        "yref": "paper",
+        "line": {"color": MUTED, "dash": "dash", "width": 1.5},
+    }
+    note = {"x": x, "y": 1, "yref": "paper", "yanchor": "bottom", "text": label(text), "showarrow": False}
+    return {"shapes": [line], "annotations": [note] if text else []}
+
+
+def dot(row: float, value: float, span: Interval | None, look: dict[str, Any], name: str = "") -> dict[str, Any]:
+    """A value with its interval."""
+    whiskers = (
+        {
+            "error_x": {
+                "type": "data",
+                "array": [span[1] - value],
+                "arrayminus": [value - span[0]],
+                "color": look["color"],
+                "thickness": 2,
+            }
+        }
+        if span
+        else {}
+    )
+    hover = f"{value:.4g}" + (f" ({span[0]:.4g} to {span[1]:.4g})" if span else "")
+    trace = {
+        "type": "scatter",
+        "mode": "markers",
+        "x": [value],
+        "y": [row],
+        "marker": {"size": 12, **look},
+        "name": label(name),
+    }
+    return trace | {"hovertext": [f"{label(name)} {hover}"], "hoverinfo": "text"} | whiskers
+
+
+def score_chart(
+    measure: Measure, intervals: Sequence[Interval | None], systems: Sequence[str], display: Display
+) -> go.Figure:
+    factor = display.factor(measure.scale)
+    found = [
+        (s, v, span) for s, v, span in zip(measure.systems, measure.scores, intervals, strict=True) if v is not None
+    ]
+    found.sort(key=lambda entry: -measure.sign * entry[1])
+    dots = [
+        dot(k, v * factor, span and (span[0] * factor, span[1] * factor), marker(s, systems), s)
+        for k, (s, v, span) in enumerate(found)
+    ]
+    title = f"{measure.label}, {measure.scale.direction}" + ", with 95% interval" * any(intervals)
+    return figure(
+        dots,
+        title,
+        "System",
+        rows_height(len(found)),
+        yaxis=rows_axis([s for s, _, _ in found]),
+        xaxis={"showgrid": True},
+    )
+
+
+def forest(verdict: Verdict, anchor: str, systems: Sequence[str], display: Display) -> go.Figure:
+    """Each other system minus `anchor`. A hollow marker is a difference that could be chance."""
+    factor = display.factor(verdict.measure.scale)
+    pairs: list[Pair] = [
+        pair for system in verdict.order if (pair := verdict.pair(anchor, system)) and pair.delta is not None
+    ]
+    dots = []
+    for k, pair in enumerate(pairs):
+        look = marker(pair.b, systems)
+        look |= {} if pair.significant else {"symbol": f"{look['symbol']}-open", "line": {"width": 2}}
+        span = (pair.low * factor, pair.high * factor) if pair.low is not None and pair.high is not None else None
+        dots.append(dot(k, (pair.delta or 0) * factor, span, look, pair.b))
+    title = f"{verdict.measure.label} minus that of {anchor}"
+    axes = {
+        "yaxis": rows_axis([pair.b for pair in pairs]),
+        "xaxis": {"showgrid": True, "rangemode": "tozero", "zeroline": False},
+    }
+    return figure(dots, title, "System", rows_height(len(pairs)), **axes, **guide(0, "no difference"))
+
+
+def trust_chart(ranking: "Ranking") -> go.Figure:
+    contenders = ranking.contenders
+    found = [standing for standing in ranking.standings if standing.agreement is not None]
+    looks = [{"color": ACCENT} if s in contenders else {"color": MUTED, "symbol": "square"} for s in found]
+    names = [
+        s.measure.label + (" (reversed)" * (s.measure.sign < 0) if s in contenders else " (baseline)") for s in found
+    ]
+    dots = [dot(k, s.agreement or 0, s.interval, looks[k], names[k]) for k, s in enumerate(found)]
+    yardstick = guide(ranking.yardstick, "one rater against the others") if ranking.yardstick is not None else {}
+    title = f"{ranking.coefficient.title()} correlation with {ranking.human.label.lower()}"
+    return figure(
+        dots,
+        title,
+        "Metric",
+        rows_height(len(found)),
+        yaxis=rows_axis(names),
+        xaxis={"showgrid": True, "rangemode": "tozero"},
+        **yardstick,
+    )

@@ -1,0 +1,72 @@
+"""Data frames as CSV and XLSX that a spreadsheet opens as text and numbers, never as formulas."""
+
+import io
+import json
+import re
+from collections.abc import Mapping
+from typing import Any
+
+import pandas as pd
+
+from scorelens.metrics import InputError
+from scorelens.ratings import Ratings
+
+XLSX_ROWS = 1_048_575
+_FORMULA = re.compile(r"(?![-+]?\d+(\.\d+)?$)[=+\-@\t\r]")
+
+
+def _flat(value: object) -> object:
+    if isinstance(value, list) and all(isinstance(entry, str) for entry in value):
+        return "; ".join(value)
+    return json.dumps(value, ensure_ascii=False) if isinstance(value, list | dict) else value
+
+
+def _guarded(value: object) -> object:
+    """CSV has no types; a leading apostrophe is the only way to stop a spreadsheet from running a cell."""
+    return f"'{value}" if isinstance(value, str) and _FORMULA.match(value) else value
+
+
+def _texts(frame: pd.DataFrame, change: Any) -> pd.DataFrame:
+    frame = frame.copy()
+    for column in frame.select_dtypes(exclude=["number", "bool"]):
+        frame[column] = frame[column].map(change)
+    return frame
+
+
+def to_csv(frame: pd.DataFrame) -> str:
+    guarded = _texts(frame, lambda value: _guarded(_flat(value))).rename(columns=lambda name: str(_guarded(name)))
+    return guarded.to_csv(index=False, lineterminator="\n")
+
+
+def to_xlsx(sheets: Mapping[str, pd.DataFrame]) -> bytes:
+    if any(len(frame) > XLSX_ROWS for frame in sheets.values()):
+        raise InputError(f"A worksheet holds {XLSX_ROWS:,} rows. Download CSV instead.")
+    buffer = io.BytesIO()
+    with pd.ExcelWriter(buffer, engine="xlsxwriter") as writer:
+        for name, frame in sheets.items():
+            sheet = writer.book.add_worksheet(name)
+            # Left to itself, XlsxWriter turns text into formulas and links.
+            sheet.add_write_handler(
+                str,
+                lambda sheet, row, column, text, *style: sheet.write_string(row, column, text, *style) if text else 0,
+            )
+            _texts(frame, _flat).to_excel(writer, sheet_name=name, index=False, freeze_panes=(1, 0))
+    return buffer.getvalue()
+
+
+def to_json(document: object) -> str:
+    return json.dumps(document, indent=2, ensure_ascii=False, allow_nan=False) + "\n"
+
+
+def records(frame: pd.DataFrame) -> list[dict[Any, Any]]:
+    """Rows for JSON, with null where a value is undefined."""
+    return frame.astype(object).where(frame.notna(), None).to_dict("records")
+
+
+def ratings_frame(ratings: Ratings) -> pd.DataFrame:
+    """In the form that the importer and the command line read: a column per dimension."""
+    keys = ["item", "system", "output", "rater"]
+    wide = ratings.frame.pivot(index=keys, columns="dimension", values="value")[ratings.dimensions].convert_dtypes()
+    wide = wide.reset_index().rename(columns={"item": "id", "output": "output_id"}).rename_axis(columns=None)
+    wide = wide.drop(columns="system") if ratings.systems == [""] else wide
+    return wide.assign(simulated=True) if ratings.simulated else wide

@@ -1,0 +1,136 @@
+"""A table of formatted cells, which every text format and the pages draw alike."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from scorelens.analysis.comparison import LEVEL, TESTS, Comparison, Verdict
+from scorelens.analysis.measure import Measure
+from scorelens.analysis.resampling import Interval
+from scorelens.metrics import Scale
+from scorelens.wording import number, p_value
+
+MARK = "†"
+
+
+@dataclass(frozen=True)
+class Cell:
+    text: str
+    best: bool = False
+    marked: bool = False
+    detail: str = ""
+
+
+@dataclass(frozen=True)
+class Grid:
+    """The first `labels` columns are names; the rest are numbers."""
+
+    header: Sequence[str]
+    rows: Sequence[Sequence[Cell]]
+    footnotes: Sequence[str] = ()
+    labels: int = 1
+
+    @classmethod
+    def plain(
+        cls,
+        header: Sequence[str],
+        rows: Sequence[Sequence[object]],
+        footnotes: Sequence[str] = (),
+        labels: int = 1,
+        digits: int = 2,
+    ) -> "Grid":
+        cells = [
+            [Cell(number(v, digits) if v is None or isinstance(v, float) else str(v)) for v in row] for row in rows
+        ]
+        return cls(header, cells, footnotes, labels)
+
+
+@dataclass(frozen=True)
+class Display:
+    """With `unit`, scores that are kept on 0-100 are shown on 0-1."""
+
+    unit: bool = False
+
+    def factor(self, scale: Scale) -> float:
+        return 0.01 if self.unit and scale.percent else 1
+
+    def number(self, value: float | None, scale: Scale) -> str:
+        return number(value and value * self.factor(scale), 2 if self.factor(scale) == 1 else 4)
+
+    def span(self, span: Interval | None, scale: Scale) -> str:
+        return f"{self.number(span[0], scale)} to {self.number(span[1], scale)}" if span else ""
+
+
+def heading(measure: Measure) -> str:
+    return measure.label + " ↓" * (measure.scale.higher_is_better is False)
+
+
+def score_grid(
+    systems: Sequence[str],
+    measures: Sequence[Measure],
+    display: Display,
+    intervals: Sequence[Sequence[Interval | None]] = (),
+    marks: Sequence[Sequence[str]] = (),
+    footnotes: Sequence[str] = (),
+) -> Grid:
+    """Systems by measures. `intervals` and `marks` (systems that get a dagger) have an entry per measure."""
+    columns = []
+    notes = list(footnotes)
+    for k, measure in enumerate(measures):
+        best = measure.best
+        cells = {
+            system: Cell(
+                display.number(measure.scores[at], measure.scale),
+                system in best,
+                bool(marks) and system in marks[k],
+                display.span(intervals[k][at], measure.scale) if intervals else "",
+            )
+            for at, system in enumerate(measure.systems)
+        }
+        columns.append([cells.get(system, Cell("n/a")) for system in systems])
+        if best and measure.uneven:
+            notes.append(
+                f"{measure.label}: the best is decided on the {measure.common.sum():,} rows that every system has; {measure.uneven:,} are dropped."
+            )
+    rows = [[Cell(system), *cells] for system, *cells in zip(systems, *columns, strict=True)]
+    return Grid(["System", *map(heading, measures)], rows, notes)
+
+
+def signatures(measures: Sequence[Measure]) -> list[str]:
+    return [f"{measure.label}: {measure.signature}" for measure in measures]
+
+
+def _differs(verdict: Verdict, baseline: str | None) -> list[str]:
+    anchor = baseline or verdict.order[0]
+    return [s for s in verdict.measure.systems if (pair := verdict.pair(anchor, s)) and pair.significant]
+
+
+def comparison_grid(comparison: Comparison, display: Display) -> Grid:
+    """The score table, with significance marks and signatures."""
+    verdicts = comparison.verdicts
+    measures = [verdict.measure for verdict in verdicts]
+    key = (
+        f"{MARK} differs from {comparison.baseline or 'the best system'} at p < {LEVEL} ({TESTS[comparison.test]}, "
+        f"Holm's correction for each metric, seed {comparison.seed})."
+    )
+    tested = any(pair.p is not None for pair in comparison.pairs)
+    marks = [_differs(verdict, comparison.baseline) for verdict in verdicts]
+    notes = [key] * tested + (comparison.ratings.all_notes if comparison.ratings else []) + signatures(measures)
+    return score_grid(
+        comparison.scores.dataset.systems, measures, display, [v.intervals for v in verdicts], marks, notes
+    )
+
+
+def pair_grid(verdicts: Sequence[Verdict], display: Display) -> Grid:
+    rows = []
+    for verdict in verdicts:
+        scale = verdict.measure.scale
+        for pair in verdict.pairs:
+            span = (
+                display.span((pair.low, pair.high), scale) if pair.low is not None and pair.high is not None else "n/a"
+            )
+            cells = [heading(verdict.measure), pair.a, pair.b, display.number(pair.delta, scale), span, p_value(pair.p)]
+            tally = f"{pair.wins:,} / {pair.ties:,} / {pair.losses:,}"
+            rows.append([*map(Cell, cells), Cell(p_value(pair.p_adjusted), marked=pair.significant), Cell(tally)])
+    return Grid(
+        ["Metric", "A", "B", "B - A", "95% interval", "p", "Adjusted p", "B wins / ties / loses"], rows, labels=3
+    )

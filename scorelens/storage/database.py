@@ -1,0 +1,132 @@
+"""Opens SQLite or PostgreSQL, migrates it, and hands out transactions."""
+
+import logging
+import sqlite3
+import threading
+import time
+from collections.abc import Iterator
+from contextlib import AbstractContextManager, closing, contextmanager, nullcontext
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+import sqlalchemy as sa
+
+from scorelens import settings
+from scorelens.metrics import UnavailableError
+
+from .tables import preferences
+
+MIGRATIONS = Path(__file__).with_name("migrations")
+_MIGRATION_LOCK = 7_265_636
+_opening = threading.Lock()
+
+
+def _configure_sqlite(connection: sqlite3.Connection, _: object) -> None:
+    connection.isolation_level = None  # transactions are begun by _begin_sqlite
+    for pragma in ("busy_timeout=20000", "journal_mode=WAL", "synchronous=FULL", "foreign_keys=ON"):
+        connection.execute(f"PRAGMA {pragma}")
+
+
+def _begin_sqlite(connection: sa.Connection) -> None:
+    # A writer takes its lock at once; one that read first could be refused it without waiting.
+    connection.exec_driver_sql("BEGIN IMMEDIATE" if connection.get_execution_options().get("writing") else "BEGIN")
+
+
+class Database:
+    def __init__(self, url: str, migrations: Path = MIGRATIONS) -> None:
+        try:
+            address = sa.make_url(url)
+            if address.drivername in ("postgres", "postgresql"):
+                address = address.set(drivername="postgresql+psycopg")
+            self.file = Path(address.database or "") if address.get_backend_name() == "sqlite" else None
+            if self.file:
+                self.file.parent.mkdir(parents=True, exist_ok=True)
+            self.engine = sa.create_engine(
+                address, pool_size=10, max_overflow=20, pool_pre_ping=not self.file, hide_parameters=True
+            )
+        except (sa.exc.ArgumentError, ImportError, OSError, ValueError) as error:
+            raise UnavailableError(
+                f"The database cannot be opened ({type(error).__name__}). Check SCORELENS_DATABASE_URL and SCORELENS_HOME."
+            ) from error
+        self.location = (
+            str(self.file)
+            if self.file
+            else f"the PostgreSQL database {address.database} on {address.host or 'this computer'}"
+        )
+        self._one_writer: AbstractContextManager[Any] = nullcontext()
+        if self.file:
+            sa.event.listen(self.engine, "connect", _configure_sqlite)
+            sa.event.listen(self.engine, "begin", _begin_sqlite)
+            self._one_writer = threading.Lock()  # threads queue here, not in SQLite's sleep-and-retry loop
+        self._migrate(migrations)
+
+    @staticmethod
+    def default() -> "Database":
+        with _opening:
+            return _opened(settings.database_url())
+
+    @contextmanager
+    def _transaction(self, writing: bool) -> Iterator[sa.Connection]:
+        try:
+            with self.engine.connect() as connection, connection.execution_options(writing=writing).begin():
+                yield connection
+        except (sa.exc.DBAPIError, sa.exc.TimeoutError) as error:
+            logging.getLogger(__name__).warning("Database error: %s", error)
+            raise UnavailableError(
+                "The database cannot be reached, or refused the change. Try again in a moment."
+            ) from error
+
+    def read(self) -> AbstractContextManager[sa.Connection]:
+        return self._transaction(writing=False)
+
+    @contextmanager
+    def write(self) -> Iterator[sa.Connection]:
+        """All of it is on disk when the block ends, or none of it."""
+        with self._one_writer, self._transaction(writing=True) as connection:
+            yield connection
+
+    def _migrate(self, migrations: Path) -> None:
+        from alembic import command
+        from alembic.config import Config
+        from alembic.runtime.migration import MigrationContext
+        from alembic.script import ScriptDirectory
+
+        config = Config()
+        config.set_main_option("script_location", str(migrations).replace("%", "%%"))
+        scripts = ScriptDirectory.from_config(config)
+        with self.write() as connection:
+            if not self.file:
+                connection.execute(sa.select(sa.func.pg_advisory_xact_lock(_MIGRATION_LOCK)))
+            current = MigrationContext.configure(connection).get_current_revision()
+            if current == scripts.get_current_head():
+                return
+            if current and current not in {script.revision for script in scripts.walk_revisions()}:
+                raise UnavailableError(
+                    f"This database was written by a newer Scorelens (schema {current}). Upgrade Scorelens to open it."
+                )
+            if current and self.file:
+                copy_sqlite(self.file, self.file.with_name(f"{self.file.name}.schema-{current}.{time.time():.0f}.bak"))
+            config.attributes["connection"] = connection
+            command.upgrade(config, "head")
+
+    def preference(self, name: str) -> Any:
+        with self.read() as connection:
+            return connection.scalar(sa.select(preferences.c.value).where(preferences.c.name == name))
+
+    def prefer(self, name: str, value: Any) -> None:
+        with self.write() as connection:
+            connection.execute(preferences.delete().where(preferences.c.name == name))
+            connection.execute(preferences.insert().values(name=name, value=value))
+
+
+def copy_sqlite(source: Path, target: Path) -> None:
+    """A consistent copy, with whatever is still in the write-ahead log."""
+    with (
+        closing(sqlite3.connect(f"{source.resolve().as_uri()}?mode=ro", uri=True)) as old,
+        closing(sqlite3.connect(target)) as new,
+    ):
+        old.backup(new)
+
+
+_opened = cache(Database)

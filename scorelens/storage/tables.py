@@ -1,0 +1,132 @@
+"""The schema. A change here needs a migration in migrations/versions; a test compares the two."""
+
+import secrets
+from typing import Any
+
+import sqlalchemy as sa
+from sqlalchemy import JSON, Boolean, Column, Double, ForeignKey, Integer, LargeBinary, String, Table
+
+metadata = sa.MetaData()
+
+
+class UserText(sa.TypeDecorator[str]):
+    """PostgreSQL's text cannot hold NUL."""
+
+    impl = sa.Text
+    cache_ok = True
+
+    def process_bind_param(self, value: str | None, dialect: sa.Dialect) -> str | None:
+        return value and value.replace("\0", "\ufffd")
+
+
+def new_id() -> str:
+    """Random, so that an id tells a rater nothing, and a backup can move between databases unchanged."""
+    return secrets.token_hex(8)
+
+
+def _id() -> Column[str]:
+    return Column("id", String(16), primary_key=True)
+
+
+def _required(name: str, kind: Any) -> Column[Any]:
+    return Column(name, kind, nullable=False)
+
+
+def _owner(name: str, table: str, primary_key: bool = False) -> Column[str]:
+    key = ForeignKey(f"{table}.id", ondelete="CASCADE")
+    return Column(name, String(16), key, nullable=False, primary_key=primary_key, index=name != "rater_id")
+
+
+# Times are seconds since 1970. `data` is a Dataset, as written by storage.codec.
+evaluations = Table(
+    "evaluations",
+    metadata,
+    _id(),
+    _required("name", UserText),
+    _required("created", Double),
+    _required("revision", Integer),
+    _required("items", Integer),
+    _required("systems", JSON),
+    Column("metrics", JSON),
+    _required("data", LargeBinary),
+)
+
+# A study keeps its own copy of the texts, so `evaluation_id` is no foreign key and may dangle.
+studies = Table(
+    "studies",
+    metadata,
+    _id(),
+    _required("name", UserText),
+    _required("created", Double),
+    _required("kind", String(16)),
+    Column("evaluation_id", String(16)),
+    Column("origin", String(64), unique=True),
+    _required("design", JSON),
+    Column("join_token", String(64), unique=True),
+    _required("closed", Boolean),
+    Column("data", LargeBinary),
+)
+
+# One distinct text of an item. Outputs with the same `task` are on one card. A check has a text of its own.
+outputs = Table(
+    "outputs",
+    metadata,
+    _id(),
+    _owner("study_id", "studies"),
+    _required("position", Integer),
+    _required("task", Integer),
+    _required("item", UserText),
+    _required("systems", JSON),
+    Column("check_text", UserText),
+)
+
+raters = Table(
+    "raters",
+    metadata,
+    _id(),
+    _owner("study_id", "studies"),
+    _required("name", UserText),
+    _required("created", Double),
+    Column("token", String(64), unique=True),
+    Column("browser", String(64)),
+    _required("revoked", Boolean),
+    _required("excluded", Boolean),
+)
+
+# `position` is the order in which the rater met their tasks; `revision` is the latest, or 0 if there is none.
+assignments = Table(
+    "assignments",
+    metadata,
+    _owner("rater_id", "raters", primary_key=True),
+    Column("task", Integer, primary_key=True),
+    _required("position", Integer),
+    _required("state", String(8)),
+    _required("shown", Double),
+    _required("revision", Integer),
+)
+
+submissions = Table(
+    "submissions",
+    metadata,
+    _owner("rater_id", "raters", primary_key=True),
+    Column("task", Integer, primary_key=True),
+    Column("revision", Integer, primary_key=True),
+    _required("created", Double),
+    Column("seconds", Double),
+    _required("comment", UserText),
+)
+
+# Rows are only ever added. A null value is "cannot judge".
+ratings = Table(
+    "ratings",
+    metadata,
+    _owner("rater_id", "raters", primary_key=True),
+    _owner("output_id", "outputs", primary_key=True),
+    Column("dimension", UserText, primary_key=True),
+    Column("revision", Integer, primary_key=True),
+    Column("value", Double),
+)
+
+preferences = Table("preferences", metadata, Column("name", String(64), primary_key=True), _required("value", JSON))
+
+sign_ins = Table("sign_ins", metadata, Column("browser", String(64), primary_key=True), _required("key", String(64)))

@@ -1,0 +1,1 @@
+"""Rating studies: their design, raters, assignment, cards and results."""
