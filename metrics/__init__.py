@@ -1,13 +1,11 @@
 """The metrics, their declarations, and the data they score. Imports nothing from the rest of Scorelens."""
 
-from . import explanation, hub, text, wordnet
+from . import explanation, hub, judge, text, wordnet
 from .bertscore import SMALL_MODEL
 from .dataset import Dataset, Item, Output, Segment, digest, require_known
 from .declaration import Citation, Engine, Metric, Need, Option, Scale, Value
 from .errors import InputError, ScorelensError, UnavailableError
 from .explanation import Explanation
-from .judge import CONCURRENCY as JUDGE_CONCURRENCY
-from .judge import Endpoint
 from .meteor import NO_WORDNET
 from .registry import REGISTRY, available, fitting, headlines, parse, variants
 from .rubric import PRESETS, STANDARD_RUBRIC, Dimension
@@ -15,10 +13,10 @@ from .scorer import VERSION, Counts, Details, Floats, Note, Scorer, ratio
 from .spec import Spec
 
 __all__ = [
-    "JUDGE_CONCURRENCY", "NO_WORDNET", "PRESETS", "REGISTRY", "SMALL_MODEL", "STANDARD_RUBRIC", "VERSION",
-    "Citation", "Counts", "Dataset", "Details", "Dimension", "Endpoint", "Engine", "Explanation", "Floats",
+    "NO_WORDNET", "PRESETS", "REGISTRY", "SMALL_MODEL", "STANDARD_RUBRIC", "VERSION",
+    "Citation", "Counts", "Dataset", "Details", "Dimension", "Engine", "Explanation", "Floats",
     "InputError", "Item", "Metric", "Need", "Note", "Option", "Output", "Scale", "ScorelensError", "Scorer",
     "Segment", "Spec", "UnavailableError", "Value",
-    "available", "digest", "explanation", "fitting", "headlines", "hub", "parse", "ratio", "require_known",
+    "available", "digest", "explanation", "fitting", "headlines", "hub", "judge", "parse", "ratio", "require_known",
     "text", "variants", "wordnet",
 ]  # fmt: skip

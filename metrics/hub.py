@@ -15,6 +15,19 @@ _OWNERS = {
     "distil": "distilbert",
     "gpt2": "openai-community",
 }
+# Download sizes of the models that Scorelens suggests, so that offering one sends nothing to the Hub.
+_MEGABYTES = {
+    "roberta-large": 1425,
+    "distilbert-base-uncased": 270,
+    "bert-base-multilingual-cased": 715,
+    "bert-base-chinese": 410,
+    "gpt2": 550,
+    "distilgpt2": 355,
+    "MoritzLaurer/DeBERTa-v3-base-mnli-fever-anli": 380,
+    "cross-encoder/nli-deberta-v3-small": 575,
+    "facebook/bart-large-mnli": 1630,
+    "sentence-transformers/all-MiniLM-L6-v2": 90,
+}
 _SETUP_FILES = ["*.json", "*.txt", "*.model"]
 
 
@@ -82,9 +95,9 @@ def _snapshot(model: str, dry_run: bool) -> Any:
         ) from error
 
 
-def download_size(model: str) -> int:
-    """Bytes that fetching the model would download. Asks the Hub."""
-    return sum(file.file_size or 0 for file in _snapshot(model, dry_run=True) if file.will_download)
+def download_megabytes(model: str) -> float:
+    """The size of the model's download. For a model that Scorelens does not suggest, this asks the Hub."""
+    return _MEGABYTES.get(model) or sum(file.file_size or 0 for file in _snapshot(model, dry_run=True)) / 1e6
 
 
 def fetch(model: str) -> None:

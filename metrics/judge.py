@@ -57,14 +57,19 @@ class Endpoint:
         return urlsplit(self.url).netloc.rpartition("@")[2]
 
 
-class _Verdict(NamedTuple):
+class Reply(NamedTuple):
     score: float = np.nan
     rationale: str = ""
     problem: str = ""
     settled: bool = True
 
 
-def _read(reply: str, points: int) -> _Verdict:
+def instructions(dimension: Dimension) -> str:
+    scale = "\n".join(f"{point}: {anchor}" for point, anchor in enumerate(dimension.anchors, 1))
+    return _INSTRUCTIONS.format(name=dimension.name, question=dimension.question, scale=scale, points=dimension.points)
+
+
+def read_reply(reply: str, points: int) -> Reply:
     """The last JSON object with a score; models often wrap it in prose or a code fence."""
     for opening in reversed(list(re.finditer(r"\{", reply))[-50:]):
         try:
@@ -74,9 +79,9 @@ def _read(reply: str, points: int) -> _Verdict:
             continue
         rationale = str(found.get("rationale", ""))
         if not 1 <= score <= points:
-            return _Verdict(rationale=rationale, problem=f"the judge's score is outside 1 to {points}")
-        return _Verdict(score, rationale)
-    return _Verdict(rationale=reply, problem="the judge's reply could not be parsed")
+            return Reply(rationale=rationale, problem=f"the judge's score is outside 1 to {points}")
+        return Reply(score, rationale)
+    return Reply(rationale=reply, problem="the judge's reply could not be parsed")
 
 
 class JudgeScorer(MeanScorer):
@@ -88,14 +93,13 @@ class JudgeScorer(MeanScorer):
             raise InputError(f'Give a question for the dimension "{name}", or choose from: {", ".join(_DIMENSIONS)}.')
         described = anchors.split("|") if anchors else preset.anchors
         self.points = len(described)
-        scale = "\n".join(f"{point}: {anchor}" for point, anchor in enumerate(described, 1))
-        self.instructions = _INSTRUCTIONS.format(name=name, question=question, scale=scale, points=self.points)
+        self.instructions = instructions(Dimension(name, question, tuple(described)))
         endpoint = Endpoint.configured()
         self.settings.update(model=endpoint.model, endpoint=digest(endpoint.host + urlsplit(endpoint.url).path)[:8])
         self.settings.update(prompt=digest(self.instructions)[:8], temperature=0)
         self.remarks.append(f"These ratings are a model's ({endpoint.model}), not people's.")
 
-    def _ask(self, client: Any, endpoint: Endpoint, segment: Segment) -> _Verdict:
+    def _ask(self, client: Any, endpoint: Endpoint, segment: Segment) -> Reply:
         import openai
 
         shown = {"source": segment.item.source, "contexts": segment.output.contexts, "output": segment.candidate}
@@ -114,13 +118,13 @@ class JudgeScorer(MeanScorer):
                 f"The judge at {endpoint.host} answered {error.status_code}. Check its URL, model and key."
             ) from None
         except openai.APIError as error:
-            return _Verdict(problem=f"the call failed ({type(error).__name__}); run again to retry", settled=False)
+            return Reply(problem=f"the call failed ({type(error).__name__}); run again to retry", settled=False)
         except (AttributeError, TypeError, IndexError, ValueError):
-            return _Verdict(problem="the endpoint did not send a chat completion", settled=False)
+            return Reply(problem="the endpoint did not send a chat completion", settled=False)
         reply = reply.replace(endpoint.key, "[key]") if endpoint.key else reply
         if choice.finish_reason == "length":
-            return _Verdict(rationale=reply, problem="the judge's reply was cut off; raise max_tokens")
-        return _read(reply, self.points)
+            return Reply(rationale=reply, problem="the judge's reply was cut off; raise max_tokens")
+        return read_reply(reply, self.points)
 
     def count(self, segments: Sequence[Segment]) -> Counts:
         import openai

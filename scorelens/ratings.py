@@ -84,4 +84,4 @@ class Ratings:
         """Mean rating [item, system] on one dimension or, for None, the mean of the dimensions' means."""
         frame = self.frame if dimension is None else self.frame[self.frame["dimension"] == dimension]
         means = frame.groupby(["item", "system", "dimension"])["value"].mean().groupby(["item", "system"]).mean()
-        return means.unstack().reindex(index=list(items), columns=list(systems)).to_numpy(float)  # noqa: PD010
+        return means.unstack().reindex(index=list(items), columns=list(systems)).to_numpy(float)

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from scorelens.metrics import Floats, parse
+from scorelens.metrics import Dataset, Floats, parse
 from scorelens.scoring import Result, Run, Scores
 
 MISSED, UNFAITHFUL, OFF_QUESTION, FINE, UNSCORED = OUTCOMES = (
@@ -91,8 +91,8 @@ def diagnose(scores: Scores, limits: Thresholds) -> Diagnosis:
     return Diagnosis(dict(zip(dataset.systems, outcomes.tolist(), strict=True)), rules)
 
 
-def curves(scores: Scores, metric: str) -> dict[int, Sequence[Result]]:
+def curves(dataset: Dataset, metric: str) -> dict[int, Sequence[Result]]:
     """A metric with a cutoff, such as p@k, at each K up to the longest ranking."""
-    longest = max(len(output.ranking or ()) for outputs in scores.dataset.outputs.values() for output in outputs)
+    longest = max(len(output.ranking or ()) for outputs in dataset.outputs.values() for output in outputs)
     cutoffs = sorted({k for k in (*CUTOFFS, longest) if 0 < k <= min(longest, CUTOFFS[-1])})
-    return {k: Run(scores.dataset, parse(metric).with_options(k=k)).results() for k in cutoffs}
+    return {k: Run(dataset, parse(metric).with_options(k=k)).results() for k in cutoffs}

@@ -1,7 +1,7 @@
 """A metric or a dimension of ratings, in the form that the statistics work on."""
 
 from collections.abc import Callable, Collection, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 from typing import TYPE_CHECKING
 
@@ -37,6 +37,7 @@ class Measure:
     aggregate: Callable[[Floats], Floats]
     scores: Sequence[float | None]
     additive: bool = True
+    _intervals: dict[int, list[Interval | None]] = field(default_factory=dict, repr=False)
 
     @classmethod
     def of_results(cls, results: Sequence[Result]) -> "Measure":
@@ -108,6 +109,11 @@ class Measure:
 
     def intervals(self, seed: int = DEFAULT_SEED) -> list[Interval | None]:
         """Each system's 95% bootstrap interval, over the items on which it is defined."""
+        if seed not in self._intervals:
+            self._intervals[seed] = self._resample(seed)
+        return self._intervals[seed]
+
+    def _resample(self, seed: int) -> list[Interval | None]:
         used = ~np.isnan(self.rows).all(axis=1)
         if not self.additive or used.sum() < MIN_ROWS:
             return [None] * len(self.systems)

@@ -153,7 +153,7 @@ def write_rows(scores: Scores, arguments: Arguments) -> None:
         from scorelens.reports.files import to_csv
 
         try:
-            with open(arguments["rows"], "w", encoding="utf-8", newline="") as file:  # noqa: PTH123
+            with open(arguments["rows"], "w", encoding="utf-8", newline="") as file:
                 file.write(to_csv(scores.rows_frame()))
         except OSError as error:
             raise InputError(f"{arguments['rows']} cannot be written: {error.strerror}.") from None

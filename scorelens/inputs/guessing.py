@@ -107,9 +107,7 @@ def _wide_systems(table: Table, roles: Mapping[str, str]) -> list[str]:
     for column, cells in table.columns.items():
         if column in roles or not _length(cells):
             continue
-        if model is not None and is_numeric(model) == is_numeric(cells) and _length(cells) > 0.4 * _length(model):
-            systems.append(column)
-        elif not is_numeric(cells) and not _looks_like_tag(cells):
+        if (model is not None and is_numeric(model) == is_numeric(cells) and _length(cells) > 0.4 * _length(model)) or (not is_numeric(cells) and not _looks_like_tag(cells)):
             systems.append(column)
     return systems
 

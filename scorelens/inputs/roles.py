@@ -59,7 +59,11 @@ class Roles:
             return self._names[name]
         numbered = re.fullmatch(r"(.+?)(?:_?\d+|_[a-z])", name)
         found = self._names.get(numbered[1]) if numbered else None
-        return found if found and self._roles[found[0]].get("many") else None
+        return found if found and self.many(found[0]) else None
+
+    def many(self, role: str) -> bool:
+        """Whether several columns can have the role."""
+        return bool(self._roles[role].get("many"))
 
     def known(self, column: str) -> bool:
         return self.match(column) is not None
@@ -79,7 +83,7 @@ class Roles:
             entry, taken = self._roles[role], role in roles.values()
             best = [column for rank, column in ranked if rank == min(ranked)[0]]
             for _, column in ranked:
-                if entry.get("all") or (not taken and column in (best if entry.get("many") else best[:1])):
+                if entry.get("all") or (not taken and column in (best if self.many(role) else best[:1])):
                     roles[column] = role
                 else:
                     runners_up[role].append(column)
@@ -88,7 +92,7 @@ class Roles:
     def check(self, mapped: Mapped) -> None:
         mapped.require_settled()
         for role, entry in self._roles.items():
-            if not entry.get("many") and len(columns := mapped.columns(role)) > 1:
+            if not self.many(role) and len(columns := mapped.columns(role)) > 1:
                 raise InputError(
                     f'{mapped.table.name}: only one column can be "{entry["label"]}", not {" and ".join(columns)}.'
                 )

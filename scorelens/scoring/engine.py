@@ -40,7 +40,7 @@ Block = tuple[str, range]
 _content_keys: WeakKeyDictionary[Dataset, dict[tuple[str | None, range], str]] = WeakKeyDictionary()
 
 
-class Cancelled(Exception):  # noqa: N818
+class Cancelled(Exception):
     pass
 
 

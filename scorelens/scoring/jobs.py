@@ -26,7 +26,7 @@ WORKER_DIED = "The worker process stopped, perhaps out of memory. Finished work 
 
 @dataclass(eq=False)
 class Job:
-    """`proposal` is set while the job waits for the user's go-ahead: seconds for a model, calls for a judge."""
+    """`proposal` is what the user is asked to agree to: megabytes to download, a model's seconds, or a judge's calls."""
 
     spec: Spec
     dataset: Dataset
@@ -108,6 +108,7 @@ class Jobs:
             agreed = False  # that was agreement to the download, not to a long run
         job.missing_model = next((m for m in job.spec.models(job.dataset) if hub.folder(m) is None), None)
         if job.missing_model:
+            job.proposal = hub.download_megabytes(job.missing_model)
             return
         run = Run(job.dataset, job.spec, None if job.quick else StatsCache.default())
         engine = job.spec.metric.engine

@@ -1,0 +1,19 @@
+"""Scorelens. Start it with `streamlit run app.py`."""
+
+import streamlit as st
+from starlette.middleware import Middleware
+
+from components.server import BrowserCookie, lifespan
+
+
+def main() -> None:
+    from components import navigation, text, visitor  # once the runtime exists, which components register with
+
+    st.set_page_config(page_title="Scorelens", page_icon=":material/search_insights:", layout="wide")
+    text.apply_styles()
+    with text.refusals():
+        navigation.page_for(visitor.identify()).run()
+
+
+# With a plain script, a deep link to a freshly started server would run a page without this file.
+app = st.App(main, lifespan=lifespan, middleware=[Middleware(BrowserCookie)])

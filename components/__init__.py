@@ -1,0 +1,1 @@
+"""Streamlit and Plotly views of typed results."""

@@ -1,0 +1,189 @@
+"""The parts of the Compare page."""
+
+from functools import lru_cache
+
+import pandas as pd
+import streamlit as st
+
+from scorelens.analysis import gaps
+from scorelens.analysis.comparison import TESTS, Verdict
+from scorelens.analysis.measure import Measure
+from scorelens.analysis.resampling import DEFAULT_SEED
+from scorelens.metrics import parse
+from scorelens.reports import figures
+from scorelens.reports.grid import Cell, Grid, heading, pair_grid
+from scorelens.scoring import Result
+from scorelens.wording import p_value
+
+from . import charts, scoring, text
+from .breakdown import breakdown, inputs_of
+from .metric_picker import display
+from .segment_list import pick_row
+from .workspace import Workspace, choose
+
+_exclusive_ngrams = lru_cache(maxsize=8)(gaps.exclusive_ngrams)
+_by_length = lru_cache(maxsize=2)(gaps.by_length)
+
+
+def test_settings() -> tuple[str, int]:
+    with st.popover("Test", icon=":material/science:"):
+        test = st.radio(
+            "Paired test",
+            list(TESTS),
+            format_func=lambda name: TESTS[name].capitalize(),
+            key="compare:test",
+            persist_state="session",
+        )
+        return test, st.number_input("Seed", 0, value=DEFAULT_SEED, key="compare:seed", persist_state="session")
+
+
+def ranking(verdict: Verdict, baseline: str | None, systems: tuple[str, ...]) -> None:
+    measure, shown, anchor = verdict.measure, display(), baseline or verdict.order[0]
+    tested = any(pair.p is not None for pair in verdict.pairs)
+    groups = verdict.ranks if tested and not baseline else [[system] for system in verdict.order]
+    rows: list[list[Cell]] = []
+    for group in groups:
+        rank = f"{len(rows) + 1}{'=' * (len(group) > 1)}"
+        for system in group:
+            pair = verdict.pair(anchor, system)
+            score = shown.number(measure.common_scores[measure.systems.index(system)], measure.scale)
+            rows.append(
+                [
+                    Cell(rank),
+                    Cell(system),
+                    Cell(score, system in measure.best),
+                    Cell(p_value(pair.p_adjusted) if pair else ""),
+                ]
+            )
+    left, right = st.columns([2, 3], gap="large")
+    with left:
+        text.grid(Grid(["Rank", "System", heading(measure), f"p against {anchor}"], rows, labels=2))
+    with right:
+        if any(pair.delta is not None for pair in verdict.pairs):
+            charts.show(
+                figures.forest(verdict, anchor, systems, shown),
+                "compare:forest",
+                "Each system's difference, with its interval",
+            )
+    if tested:
+        text.note(
+            "p is how often chance alone would give a gap this large, raised to allow for the number of comparisons (Holm). "
+            "Below 0.05 the gap counts as real and its marker is filled; “=” joins systems that their group's leader does not reliably beat. "
+            "The bars, and figures in brackets, are 95% intervals for one comparison."
+        )
+    text.notes(verdict.notes)
+
+
+def _bleu_parts(space: Workspace, a: str, b: str) -> None:
+    spec = next((spec for spec in space.specs if spec.metric.id == "bleu"), parse("bleu"))
+    found = scoring.score(space.dataset, [spec])
+    scoring.status(found, key="parts")
+    for results in found.scores.by_metric:
+        if parts := gaps.bleu_parts(*(results[space.dataset.systems.index(system)] for system in (a, b))):
+            parts = {name: value * display().factor(spec.scale) for name, value in parts.items()}
+            text.note(
+                f"The parts add up to the whole gap, {sum(parts.values()):+.3g} BLEU. To the right, {b} is ahead; to the left, {a}."
+            )
+            charts.show(
+                charts.signed_bars(parts, f"BLEU of {b} minus {a}", "Part of BLEU"),
+                "compare:parts",
+                "The BLEU gap by part",
+            )
+        else:
+            text.note("A BLEU of 0 cannot be split into parts.")
+
+
+def _slices(space: Workspace, measure: Measure, a: str, b: str) -> None:
+    dataset = space.dataset
+    tag = choose("Slice by", {"Length": None} | {f"Tag: {name}": name for name in dataset.tag_names}, "compare:slice")
+    found = gaps.slice_scores(measure, dataset, gaps.by_tag(dataset, tag) if tag else _by_length(dataset), (a, b))
+    factor = display().factor(measure.scale)
+    series = {
+        system: [v and v * factor for v in values]
+        for system, values in zip((a, b), zip(*found.values(), strict=True), strict=True)
+    }
+    title = tag or f"Length of the {'reference' if 'references' in dataset.given else 'source'}"
+    charts.show(
+        charts.lines(series, list(found), space.evaluation.systems, title, measure.label, joined=not tag),
+        "compare:slices",
+        "Scores by slice",
+    )
+
+
+def _ngrams(space: Workspace, a: str, b: str) -> None:
+    order = st.segmented_control("Words in a run", [1, 2, 3, 4], default=2, required=True, key="compare:order")
+    for column, system, found in zip(
+        st.columns(2, gap="large"), (a, b), _exclusive_ngrams(space.dataset, a, b, order), strict=True
+    ):
+        with column:
+            text.grid(
+                Grid.plain([f"In the reference, and more often in {system}", "Times more"], found or [("(none)", "")])
+            )
+
+
+def _rows(space: Workspace, measure: Measure, results: list[Result], a: str, b: str) -> None:
+    dataset, factor = space.dataset, display().factor(measure.scale)
+    if not (rows := gaps.largest_differences(measure, a, b)):
+        text.note("The two score the same on every row.")
+        return
+    ours, theirs = (measure.rows[rows, measure.systems.index(system)] * factor for system in (a, b))
+    about = [(dataset.items[row].source or next(iter(dataset.items[row].references), ""))[:300] for row in rows]
+    frame = pd.DataFrame(
+        {
+            "Id": [dataset.items[row].id for row in rows],
+            "Item": about,
+            f"A: {a}": ours,
+            f"B: {b}": theirs,
+            "B − A": theirs - ours,
+        }
+    )
+    row = rows[pick_row(frame, "compare:rows", "The rows with the largest differences", height=215)]
+    for column, side, system in zip(st.columns(2, gap="large"), "AB", (a, b), strict=True):
+        with column:
+            text.lead(system)
+            inputs_of(dataset.segment(system, row), f"compare:{side}")
+            text.passage("Output", dataset.segment(system, row).candidate)
+            if results:
+                breakdown(results[dataset.systems.index(system)], row, f"compare:{side}", narrow=True)
+
+
+def head_to_head(space: Workspace, verdict: Verdict, results: list[Result]) -> None:
+    """Two systems, and where their gap comes from. `results` is empty when the measure is people's ratings."""
+    measure, leading = verdict.measure, verdict.leading_pair
+    if leading is None or not verdict.n:
+        return
+    st.subheader("Where the gap comes from", anchor=False)
+    with st.container(horizontal=True):
+        key = f"{measure.name}:{len(verdict.pairs)}"
+        a = choose("System A", {s: s for s in verdict.order}, f"compare:a:{key}", verdict.order.index(leading.a))
+        b = choose("System B", {s: s for s in verdict.order if verdict.pair(a, s)}, f"compare:b:{key}")
+    pair = verdict.pair(a, b)
+    assert pair is not None
+    if pair != leading:
+        text.plain(verdict.sentence(pair, display().factor(measure.scale)))
+    tally = {f"{b} wins": [pair.wins], "Tie": [pair.ties], f"{a} wins": [pair.losses]}
+    colours = [
+        figures.marker(b, space.evaluation.systems)["color"],
+        "#B8BDC6",
+        figures.marker(a, space.evaluation.systems)["color"],
+    ]
+    charts.show(
+        charts.stacked([measure.label], tally, colours, "Rows", "Metric"),
+        "compare:tally",
+        "Wins, ties and losses by row",
+    )
+    views = {
+        "BLEU by part": lambda: _bleu_parts(space, a, b),
+        "By length or tag": lambda: _slices(space, measure, a, b),
+        "N-grams": lambda: _ngrams(space, a, b),
+        "Largest differences": lambda: _rows(space, measure, results, a, b),
+        "All pairs": lambda: text.grid(pair_grid([verdict], display())),
+    }
+    if not {"references", "text"} <= space.dataset.given:
+        del views["BLEU by part"], views["N-grams"]
+    for tab, view in zip(
+        st.tabs(list(views), on_change="rerun", key=f"compare:views:{len(views)}"), views.values(), strict=True
+    ):
+        if tab.open:
+            with tab:
+                view()

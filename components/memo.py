@@ -1,0 +1,34 @@
+"""Statistics remembered between clicks. Results and measures are keyed by identity, so no data is hashed."""
+
+from collections.abc import Sequence
+from functools import lru_cache
+from typing import TYPE_CHECKING
+
+from scorelens import inputs
+from scorelens.analysis import comparison
+from scorelens.analysis.measure import Measure
+from scorelens.metrics import Dataset, available, headlines
+from scorelens.scoring import Result, Scores
+
+if TYPE_CHECKING:
+    from scorelens.ratings import Ratings
+
+_measure = lru_cache(maxsize=64)(Measure.of_results)
+weigh = lru_cache(maxsize=64)(comparison.weigh)
+narrowed = lru_cache(maxsize=4)(Dataset.narrow)
+health = lru_cache(maxsize=4)(inputs.check_health)
+offered_metrics = lru_cache(maxsize=8)(available)
+usual_metrics = lru_cache(maxsize=8)(headlines)
+
+
+def measure(results: Sequence[Result]) -> Measure:
+    return _measure(tuple(results))
+
+
+def measures(scores: Scores) -> list[Measure]:
+    return list(map(measure, scores.by_metric))
+
+
+@lru_cache(maxsize=8)
+def human_measures(ratings: "Ratings", dataset: Dataset) -> list[Measure]:
+    return comparison.measures(Scores(dataset, []), ratings)

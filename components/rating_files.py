@@ -1,0 +1,109 @@
+"""Importing ratings from another tool, and exporting a study's."""
+
+import re
+from pathlib import PurePath
+
+import streamlit as st
+
+from scorelens import inputs
+from scorelens.inputs.ratings import LAYOUTS, WordOrderNeededError, guess_layout, guess_ratings, read_ratings
+from scorelens.metrics import InputError, digest
+from scorelens.ratings import Ratings
+from scorelens.reports.files import ratings_frame, to_csv
+from scorelens.storage import Database, evaluations
+from scorelens.studies.importing import import_ratings
+from scorelens.wording import listing, plural
+
+from . import intake, text
+from .exports import download
+from .study_picker import Rated
+from .workspace import remember
+
+
+def _read(source: inputs.Source) -> Ratings | None:
+    options = st.expander("Reading options", type="compact").container(horizontal=True, vertical_alignment="bottom")
+    scale = options.text_input("Whole scale", placeholder="As used, or e.g. 1-5", width=180).strip()
+    (table,) = intake.read_tables([source], inputs.RATING_ROLES, "import", options)
+    mapped = guess_ratings(table, intake.chosen_roles(table, "import"))
+    intake.role_editor([mapped], inputs.RATING_ROLES, "import")
+    layout = guess_layout(mapped)
+    if not mapped.columns("rater"):
+        layout = st.radio(
+            "The rating columns are",
+            list(LAYOUTS),
+            list(LAYOUTS).index(layout) if layout else None,
+            format_func=LAYOUTS.__getitem__,
+            horizontal=True,
+        )
+    if scale and not (ends := re.fullmatch(r"(-?\d+)\s*-\s*(\d+)", scale)):
+        raise InputError("Give the scale as its lowest and highest point, as in 1-5.")
+    try:
+        return read_ratings(mapped, layout, bounds=(int(ends[1]), int(ends[2])) if scale and ends else None)
+    except WordOrderNeededError as needed:
+        order = st.multiselect(
+            "These ratings are words. Pick them all, from worst to best",
+            needed.words[:50],
+            accept_new_options=True,
+            select_all=False,
+        )
+        return read_ratings(mapped, layout, order) if set(order) >= set(needed.words) else None
+
+
+@st.dialog("Import ratings", width="large")
+def _import() -> None:
+    db = Database.default()
+    sources = intake.uploads(
+        "A table with id, rater, system if there are several, and a column per dimension; or a column per rater",
+        "import:file",
+        several=False,
+    )
+    with text.refusals():
+        if not sources or (ratings := _read(sources[0])) is None:
+            return
+        scales = listing([f"{name} ({points[0]:g} to {points[-1]:g})" for name, points in ratings.scales.items()], 8)
+        text.lead(
+            f"{plural(len(ratings.frame), 'rating')} by {plural(len(ratings.raters), 'rater')} of {plural(ratings.frame['output'].nunique(), 'output')}."
+        )
+        text.notes([f"Dimensions: {scales}.", *ratings.all_notes])
+        st.dataframe(
+            ratings_frame(ratings).drop(columns="output_id").head(50),
+            hide_index=True,
+            height=180,
+            alt="The first ratings as they were read",
+        )
+        saved = {evaluation.id: evaluation for evaluation in evaluations.listed(db)}
+        fitting = [key for key, e in saved.items() if set(ratings.systems) & set(e.systems)]
+        with st.container(horizontal=True, vertical_alignment="bottom"):
+            name = st.text_input("Name", PurePath(sources[0].name).stem, key=f"import:name:{digest(sources[0].name)}")
+            choices = [*fitting, "", *(key for key in saved if key not in fitting)]
+            chosen = st.selectbox(
+                "They rate the outputs of",
+                choices,
+                format_func=lambda key: saved[key].name if key else "No saved evaluation",
+                help="Needed to see which metric agrees with the ratings.",
+            )
+            confirmed = st.button("Import", type="primary")
+        if confirmed:
+            study, new = import_ratings(
+                db, name, ratings, evaluations.load(db, saved[chosen]) if chosen else None, chosen or None
+            )
+            remember("study", study.id)
+            if new:
+                st.rerun()
+            text.callout(f"These ratings are already here, as {study.title}. Nothing was added.")
+
+
+def import_button() -> None:
+    if st.button("Import ratings", icon=":material/upload:"):
+        _import()
+
+
+def ratings_menu(rated: Rated) -> None:
+    key = [rated.ratings.fingerprint, len(rated.record)]
+    with st.popover("Ratings CSV", icon=":material/download:"):
+        st.caption("The ratings that count, in the form that `scorelens agreement` reads.")
+        download("Ratings", "ratings.csv", key, lambda: to_csv(ratings_frame(rated.ratings)))
+        st.caption("Everything: revisions, comments, times, checks, “cannot judge” and excluded raters.")
+        download(
+            "Full record", "record.csv", key, lambda: to_csv(rated.record.assign(simulated=rated.ratings.simulated))
+        )

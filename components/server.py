@@ -1,0 +1,112 @@
+"""What belongs to the server process rather than to a page: start-up, shutdown and the browser cookie."""
+
+import re
+import secrets
+import sys
+import threading
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager, suppress
+from functools import cache
+from importlib import import_module
+from typing import TYPE_CHECKING
+
+import streamlit as st
+from starlette.datastructures import MutableHeaders
+from starlette.requests import HTTPConnection
+from starlette.types import ASGIApp, Message, Receive, Scope, Send
+
+if TYPE_CHECKING:
+    from scorelens.scoring.jobs import Jobs
+
+COOKIE = "scorelens_browser"
+_YEAR = 365 * 24 * 3600
+_creating = threading.Lock()
+_warming = threading.Lock()
+
+
+def valid_cookie(value: object) -> str | None:
+    return value if isinstance(value, str) and re.fullmatch(r"[\w-]{43}", value, re.ASCII) else None
+
+
+class BrowserCookie:
+    """Gives each browser a random name, by which a sign-in or a joined rater survives reloads."""
+
+    def __init__(self, app: ASGIApp) -> None:
+        self.app = app
+
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        async def send_with_cookie(message: Message) -> None:
+            if message["type"] == "http.response.start":
+                headers, request = MutableHeaders(scope=message), HTTPConnection(scope)
+                known = valid_cookie(request.cookies.get(COOKIE))
+                # The page itself may come from the browser's cache; the health check never does.
+                if "text/html" in headers.get("content-type", "") or (not known and scope["path"].endswith("/health")):
+                    secure = "; Secure" * (request.headers.get("x-forwarded-proto", scope["scheme"]) == "https")
+                    value = known or secrets.token_urlsafe(32)
+                    headers.append(
+                        "set-cookie", f"{COOKIE}={value}; Max-Age={_YEAR}; Path=/; HttpOnly; SameSite=Lax{secure}"
+                    )
+                    headers["referrer-policy"] = "no-referrer"  # a rater's address is their secret
+            await send(message)
+
+        await self.app(scope, receive, send_with_cookie if scope["type"] == "http" else send)
+
+
+@cache
+def _jobs() -> "Jobs":
+    from scorelens.scoring.jobs import Jobs
+
+    return Jobs()
+
+
+def jobs() -> "Jobs":
+    with _creating:
+        return _jobs()
+
+
+def require_key() -> None:
+    """Make the owner key if there is none, and print it where the server was started."""
+    from scorelens import access
+    from scorelens.storage import Database
+
+    if key := access.ensure_key(Database.default()):
+        print(f"\n  Scorelens is shared. Owner key (shown only once): {key}\n", file=sys.stderr, flush=True)
+
+
+def _prepare() -> None:
+    """Open the database while the browser is still loading."""
+    from scorelens import ScorelensError, access
+    from scorelens.storage import Database
+
+    with suppress(ScorelensError):  # the first page says what is wrong
+        Database.default()
+        if not access.is_loopback(st.get_option("server.address") or ""):
+            require_key()
+
+
+def _warm() -> None:
+    from scorelens import score
+
+    texts = [
+        f"{word} of {number} examples that load the compiled counting loops" for number in range(99) for word in "ab"
+    ]
+    score(candidates=texts, references=texts[::-1], metrics=["bleu", "ter", "rougeLsum", "rougeL"], cache=False)
+    for module in ("statsmodels.stats.multitest", "pandas", "pyarrow"):
+        import_module(module)
+
+
+def warm_up() -> None:
+    """Once, after a first page is out: compile and import what later pages need."""
+    if _warming.acquire(blocking=False):
+        timer = threading.Timer(2, _warm)
+        timer.daemon = True
+        timer.start()
+
+
+@asynccontextmanager
+async def lifespan(app: object) -> AsyncIterator[None]:
+    st.secrets.load_if_toml_exists()  # copies top-level secrets into the environment, where settings are read
+    import_module("scorelens")  # here, because two threads importing one package can deadlock
+    threading.Thread(target=_prepare, daemon=True).start()
+    yield
+    jobs().close()

@@ -1,0 +1,90 @@
+"""Links that others can open, and the owner's settings for sharing."""
+
+import io
+from urllib.parse import urlsplit
+
+import streamlit as st
+
+from scorelens import access, settings
+from scorelens.metrics import REGISTRY, hub
+from scorelens.storage import Database
+
+from . import text, visitor
+
+_PUBLIC_URL = "public_url"
+_QR_CHARACTERS = 1200
+
+
+def base_url() -> str:
+    """The configured address or, failing that, this browser's, with the network address in place of loopback."""
+    if configured := settings.public_url() or Database.default().preference(_PUBLIC_URL):
+        return str(configured).rstrip("/")
+    url = urlsplit(st.context.url or "http://localhost:8501")
+    host = url.netloc
+    if (
+        access.is_loopback(url.hostname or "")
+        and visitor.bound_beyond_loopback()
+        and (address := access.network_address())
+    ):
+        host = f"{address}:{url.port or 80}"
+    return f"{url.scheme}://{host}/{st.get_option('server.baseUrlPath').strip('/')}".rstrip("/")
+
+
+def link(path: str) -> None:
+    """The link, ready to copy, and its QR code."""
+    import segno
+
+    url = base_url() + path
+    st.code(url, language=None, wrap_lines=len(url) < 200)
+    if len(url) <= _QR_CHARACTERS:
+        image = io.BytesIO()
+        segno.make(url, error="l", micro=False).save(image, kind="png", scale=8)
+        st.image(image.getvalue(), width=220 if len(url) < 200 else 360, alt="QR code of the link")
+    if access.is_loopback(urlsplit(url).hostname or ""):
+        st.caption(
+            "This address works only on this computer. For others, start with `scorelens serve --host 0.0.0.0`, or set the public address under Studies, Sharing."
+        )
+
+
+def new_key_notice() -> None:
+    if key := st.session_state.get("new_key"):
+        with st.container(border=True):
+            text.callout(
+                "Scorelens is now shared, so other browsers need this owner key to see stored data. Keep it: it is not shown again. This browser stays signed in.",
+                "warning",
+            )
+            with st.container(horizontal=True, vertical_alignment="center"):
+                st.code(key, language=None, width=360)
+                st.button("I have saved it", on_click=st.session_state.pop, args=("new_key", None))
+
+
+def sharing_menu() -> None:
+    popover = st.popover("Sharing", icon=":material/lan:", on_change="rerun", key="sharing")
+    if not popover.open:
+        return
+    db = Database.default()
+    suggested = (
+        name for metric in REGISTRY.values() for o in metric.options if o.name == "model" for name in o.suggestions
+    )
+    with popover:
+        with st.form("sharing_form", border=False, width=440):
+            address = st.text_input(
+                "Public address, used in links",
+                settings.public_url() or db.preference(_PUBLIC_URL) or "",
+                placeholder=base_url(),
+                disabled=bool(settings.public_url()),
+            ).strip()
+            enabled = visitor.guest_models()
+            local = dict.fromkeys([*enabled, *filter(hub.folder, suggested)])
+            models = st.multiselect(
+                "Downloaded models that guests may use in the Playground", list(local), enabled, accept_new_options=True
+            )
+            if st.form_submit_button("Save", type="primary"):
+                if address and not address.startswith(("http://", "https://")):
+                    text.callout("The address must start with http:// or https://.", "error")
+                else:
+                    db.prefer(_PUBLIC_URL, address)
+                    db.prefer(visitor.GUEST_MODELS, models)
+                    st.rerun()
+        if access.is_shared(db):
+            st.button("Sign out", on_click=access.sign_out, args=(db, visitor.browser()), type="tertiary")

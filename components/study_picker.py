@@ -1,0 +1,76 @@
+"""Choosing a study, and its ratings as of now."""
+
+from dataclasses import dataclass
+from functools import lru_cache
+
+import pandas as pd
+import streamlit as st
+
+from scorelens.metrics import InputError
+from scorelens.ratings import Ratings
+from scorelens.storage import Database
+from scorelens.studies import results, store
+from scorelens.studies.design import Design
+from scorelens.studies.importing import import_ratings
+from scorelens.teaching.examples import example, simulated_ratings
+
+from .workspace import Workspace, choose, open_example, pick, remember
+
+REFRESH_SECONDS = 4
+
+
+@dataclass(frozen=True, eq=False)
+class Rated:
+    study: store.Study
+    revision: object
+    record: pd.DataFrame
+    ratings: Ratings
+
+    @property
+    def design(self) -> Design | None:
+        """Known only for a study that was run here."""
+        return self.study.design if self.study.kind is store.Kind.LIVE else None
+
+
+@lru_cache(maxsize=8)
+def _rated(db: Database, study: store.Study, revision: object) -> Rated:
+    record = results.record(db, study)
+    return Rated(study, revision, record, results.counted(study, record))
+
+
+def rated(study: store.Study) -> Rated:
+    return _rated(Database.default(), study, results.revision(Database.default(), study))
+
+
+def pick_study() -> store.Study | None:
+    studies = {study.id: study for study in store.listed(Database.default())}
+    return studies[pick("Study", "study", {key: study.title for key, study in studies.items()})] if studies else None
+
+
+def ratings_of(space: Workspace) -> Rated | None:
+    """The ratings of the evaluation's outputs, with a control if there are any to choose from."""
+    found: dict[str, Rated | None] = {}
+    for number, study in enumerate(
+        s for s in store.listed(Database.default()) if s.evaluation_id == space.evaluation.id
+    ):
+        try:
+            (candidate := rated(study)).ratings.matched(space.dataset)
+        except InputError:  # none yet, or none of the rows in view
+            continue
+        found[study.title if study.title not in found else f"{study.title} ({number + 1})"] = candidate
+    return choose("Ratings from", found | {"No study": None}, "compare:study") if found else None
+
+
+@st.fragment(run_every=REFRESH_SECONDS)
+def keep_fresh(shown: Rated) -> None:
+    """Redraw the page when ratings arrive."""
+    if results.revision(Database.default(), shown.study) != shown.revision:
+        st.rerun()
+
+
+def open_simulated_study() -> None:
+    evaluation = open_example("Translation")
+    study, _ = import_ratings(
+        Database.default(), "Example study", simulated_ratings(), example("Translation"), evaluation
+    )
+    remember("study", study.id)

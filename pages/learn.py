@@ -1,0 +1,14 @@
+"""How does each metric work, and which should I use?"""
+
+import streamlit as st
+
+from components import lessons
+
+st.title("Learn", anchor=False)
+views = {"Lessons": lessons.lesson_view, "Pick a task": lessons.task_guide, "Quiz": lessons.quiz}
+for tab, view in zip(
+    st.tabs(list(views), on_change="rerun", key="view", bind="query-params"), views.values(), strict=True
+):
+    if tab.open:
+        with tab:
+            view()

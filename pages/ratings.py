@@ -1,0 +1,48 @@
+"""What did people say, do they agree, and which metric agrees with them?"""
+
+import streamlit as st
+
+from components import rating_files, rating_trust, study_picker, text
+from components.rating_agreement import agreement_view, exclusions
+from components.rating_results import results_view
+from components.workspace import header
+from scorelens.storage import Database, evaluations
+from scorelens.studies import store
+
+toolbar = header("Ratings")
+with toolbar:
+    study = study_picker.pick_study()
+    rating_files.import_button()
+rated = study and study_picker.rated(study)
+if rated and not rated.study.closed:
+    study_picker.keep_fresh(rated)
+
+if not rated or rated.ratings.frame.empty:
+    text.callout(
+        "No ratings count yet. Collect some on the Rate or Studies page, import a file, or look at an example."
+    )
+    st.button("Open a simulated example study", on_click=study_picker.open_simulated_study)
+    if rated and not rated.record.empty:
+        exclusions(rated)
+    st.stop()
+
+with toolbar:
+    rating_files.ratings_menu(rated)
+if notes := rated.ratings.all_notes:
+    text.callout(" ".join(notes), "warning")
+
+texts = store.texts(Database.default(), rated.study.id)
+evaluation = next((e for e in evaluations.listed(Database.default()) if e.id == rated.study.evaluation_id), None)
+systems = evaluation.systems if evaluation else rated.ratings.systems
+results, agreement, which = st.tabs(
+    ["Results", "Agreement", "Which metric"], on_change="rerun", key="view", bind="query-params"
+)
+if results.open:
+    with results:
+        results_view(rated.ratings, systems)
+if agreement.open:
+    with agreement:
+        agreement_view(rated, texts)
+if which.open:
+    with which:
+        rating_trust.which_metric(rated, texts, evaluation, toolbar)

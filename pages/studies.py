@@ -1,0 +1,35 @@
+"""Set up a rating study, invite raters, and watch progress."""
+
+import streamlit as st
+
+from components import sharing, study_admin, study_picker, study_setup, text
+from components.workspace import header
+from scorelens.studies.store import Kind
+
+setting_up = st.session_state.get("setting_up", False)
+with header("Studies"):
+    study = study_picker.pick_study()
+    if study:
+        label = "Back to the study" if setting_up else "New study"
+        st.button(label, on_click=st.session_state.update, kwargs={"setting_up": not setting_up})
+    sharing.sharing_menu()
+sharing.new_key_notice()
+
+if study is None or setting_up:
+    study_setup.new_study()
+    st.stop()
+
+if study.kind is Kind.LIVE:
+    study_admin.progress(study)
+    left, right = st.columns(2, gap="large")
+    with left:
+        study_admin.join_link(study)
+    with right:
+        study_admin.personal_links(study)
+    wording = st.expander("Guidelines and rubric", on_change="rerun", key="study:wording")
+    if wording.open:
+        with wording:
+            study_setup.edit_study(study, begun=not study_picker.rated(study).record.empty)
+else:
+    text.callout(f"These ratings were {study.kind}, so there is no one to invite. See them on the Ratings page.")
+study_admin.close_or_delete(study)
