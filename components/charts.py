@@ -110,6 +110,7 @@ def stacked(
             "text": [f"{v:,}" if v else "" for v in values],
             "textposition": "inside",
             "insidetextanchor": "middle",
+            "textangle": 0,
             "hoverinfo": "x+name",
         }
         for (name, values), colour in zip(parts.items(), colours, strict=False)

@@ -36,7 +36,7 @@ def _scene(lesson: Lesson) -> None:
     found = scoring.score(scene.dataset(), scene_view.specs_of(scene), quick=True)
     left, right = st.columns(2, gap="large")
     with left:
-        text.grid(Grid.plain(["", "Ranking" if scene.rankings else "Text"], rows, labels=2))
+        text.grid(Grid.plain(["Role", "Ranking" if scene.rankings else "Text"], rows, labels=2))
         if not scene.rankings and st.button("Edit in the Playground", icon=":material/edit:", type="tertiary"):
             _open_in_playground(scene)
     with right:
@@ -140,7 +140,7 @@ def lesson_view() -> None:
         )
     ]
     text.lead(lesson.plain)
-    with st.container(horizontal=True, gap="large"):
+    with st.container(horizontal=True, gap="medium"):
         for formula in lesson.formulas:
             st.latex(formula, width="content")
     use, fails = st.columns(2, gap="large")

@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from datetime import datetime
-from os.path import commonprefix
 from pathlib import PurePath
 
 import streamlit as st
@@ -20,7 +19,7 @@ from .workspace import remember
 
 def _suggested_name(sources: Sequence[inputs.Source]) -> str:
     stems = [PurePath(source.name).stem for source in sources]
-    shared = commonprefix(stems).rstrip("._- ")
+    shared = ".".join(part for part in stems[0].split(".") if all(part in stem.split(".") for stem in stems))
     return (shared if len(shared) > 3 else "Pasted lines" if sources[0].lines else stems[0])[:200]
 
 

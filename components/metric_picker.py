@@ -40,10 +40,10 @@ def _options_form(specs: Sequence[Spec], on_change: OnChange) -> None:
     spec = adjustable[st.selectbox("Options of", list(adjustable))]
     key = digest(str(spec))
     with st.form(f"options:{key}", border=False):
-        columns = st.columns(2, vertical_alignment="top")
+        columns = st.columns(4, gap="xsmall")
         values = {}
         for number, option in enumerate(sorted(spec.metric.options, key=lambda o: isinstance(o.default, bool))):
-            with columns[number % 2]:
+            with columns[number % 4]:
                 values[option.name] = _field(option, spec.settings[option.name], f"{key}:{option.name}")
         with st.container(horizontal=True):
             apply, add = st.form_submit_button("Apply", type="primary"), st.form_submit_button("Add beside it")
@@ -59,7 +59,7 @@ def metric_picker(dataset: Dataset, specs: Sequence[Spec], on_change: OnChange) 
     popover = st.popover("Metrics", icon=":material/tune:", on_change="rerun", key="metric_picker")
     if not popover.open:
         return
-    with popover, st.container(width=520):
+    with popover, st.container(width=640, gap="xsmall"):
         offered = [
             s for s in memo.offered_metrics(dataset) if visitor.is_owner() or s.metric.engine is not Engine.ENDPOINT
         ]

@@ -74,7 +74,7 @@ def _content(rater: Rater, sitting: _Sitting, place: assignment.Place) -> dict[s
         "task": task,
         "position": position,
         "rubric": [asdict(dimension) for dimension in place.study.design.rubric],
-        "heading": f"Card {position + 1} of {total}{remark}",
+        "heading": f"Card {position + 1} of {'up to ' * bool(place.study.design.raters_per_output)}{total}{remark}",
         "done": place.count(State.DONE),
         "total": total,
         "can_go_back": position > 0,

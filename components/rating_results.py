@@ -25,10 +25,6 @@ def _measures(ratings: Ratings, normalised: bool) -> list[Measure]:
     return rating_measures(ratings.normalised() if normalised else ratings)
 
 
-def _name(measure: Measure) -> str:
-    return measure.name.removeprefix("human:")
-
-
 def _answers(ratings: Ratings, dimension: str) -> go.Figure:
     """Diverging stacked bars: each system's share of every answer, centred on the middle of the scale."""
     scale, frame = ratings.scales[dimension], ratings.frame[ratings.frame["dimension"] == dimension]
@@ -57,6 +53,7 @@ def _answers(ratings: Ratings, dimension: str) -> go.Figure:
             "text": [f"{point:g}" if share >= 6 else "" for share in shares[point]],
             "textposition": "inside",
             "insidetextanchor": "middle",
+            "textangle": 0,
         }
         bars.append(
             bar
@@ -93,9 +90,9 @@ def _sentence(measure: Measure) -> str:
         return (
             verdict.sentence(pair)
             if pair.p is not None
-            else f"{best} has the highest {_name(measure)} so far, {score}; there are too few rows to test the gap."
+            else f"{best} has the highest {measure.dimension} so far, {score}; there are too few rows to test the gap."
         )
-    return f"The {_name(measure)} is {score}."
+    return f"The {measure.dimension} is {score}."
 
 
 def results_view(ratings: Ratings, systems: Sequence[str]) -> None:
@@ -113,7 +110,7 @@ def results_view(ratings: Ratings, systems: Sequence[str]) -> None:
         text.note(
             f"{plural(len(ratings.once), 'rating')} of {plural(ratings.once['output'].nunique(), 'output')} by {plural(len(ratings.raters), 'rater')}. ★ is the best.{spans}"
         )
-    by_dimension = {_name(measure): measure for measure in measures[: len(ratings.dimensions)]}
+    by_dimension = {measure.dimension: measure for measure in measures[: len(ratings.dimensions)]}
     measure = choose("A closer look at", by_dimension, "ratings:dimension")
     left, right = st.columns(2, gap="large")
     with left:
@@ -123,7 +120,7 @@ def results_view(ratings: Ratings, systems: Sequence[str]) -> None:
             "Each system's mean rating",
         )
     with right:
-        charts.show(_answers(ratings, _name(measure)), "ratings:answers", "The spread of answers for each system")
+        charts.show(_answers(ratings, measure.dimension), "ratings:answers", "The spread of answers for each system")
     if len(by_dimension) > 1:
         series = {system: [m.scores[k] for m in by_dimension.values()] for k, system in enumerate(measure.systems)}
         title = "Standard deviations from the rater's mean" if normalised else "Mean rating"

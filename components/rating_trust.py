@@ -73,8 +73,9 @@ def _scatter(points: pd.DataFrame, measure: Measure, human: Measure, systems: Se
     )
 
 
-def _rows(found: Correlations, ranking: Ranking, dimension: str, systems: Sequence[str]) -> None:
+def _rows(found: Correlations, ranking: Ranking, systems: Sequence[str]) -> None:
     st.subheader("Row by row", anchor=False)
+    dimension = ranking.human.dimension
     measure = choose("Metric", {s.measure.label: s.measure for s in ranking.contenders}, "trust:metric")
     dataset, points = found.scores.dataset, found.points(measure, dimension)
     worst = points.loc[points["gap"].abs().sort_values(ascending=False, kind="stable").index[:20]]
@@ -107,16 +108,20 @@ def _rows(found: Correlations, ranking: Ranking, dimension: str, systems: Sequen
 
 
 def _map(found: Correlations) -> None:
+    expander = st.expander("How alike are the metrics?", on_change="rerun", key="trust:between")
+    if not expander.open:
+        return
     between = found.between_metrics()
     names, scale = list(between.columns), [[0, "#C45400"], [0.5, "#F4F4F4"], [1, "#0062AA"]]
     titles = ("Metric", "Metric", f"{found.coefficient.title()}, pooled")
     chart = charts.matrix(
         between.to_numpy(), names, names, titles, colorscale=scale, zmin=-1, zmax=1, texttemplate="%{z:.2f}"
     )
-    charts.show(figures.figure(**chart), "trust:map", "How strongly the metrics correlate with each other")
+    with expander:
+        charts.show(figures.figure(**chart), "trust:map", "How strongly the metrics correlate with each other")
 
 
-def _trust(scores: Scores, ratings: Ratings, systems: Sequence[str]) -> None:
+def _verdict(scores: Scores, ratings: Ratings) -> tuple[Correlations, Ranking]:
     answer = st.container()
     with st.container(horizontal=True):
         dimension = choose("Dimension", {name: name for name in ratings.dimensions}, "ratings:dimension")
@@ -135,7 +140,7 @@ def _trust(scores: Scores, ratings: Ratings, systems: Sequence[str]) -> None:
     with answer:
         text.lead(ranking.sentence)
     if not ranking.contenders:
-        return
+        return found, ranking
     left, right = st.columns([3, 2], gap="large")
     with left:
         charts.show(figures.trust_chart(ranking), "trust:chart", "Each metric's correlation with the ratings")
@@ -146,11 +151,7 @@ def _trust(scores: Scores, ratings: Ratings, systems: Sequence[str]) -> None:
         "Spearman ranks and Kendall pairs. The chart reverses metrics on which lower is better."
     )
     text.notes(note for note in found.ratings.notes if note not in ratings.notes)
-    _rows(found, ranking, dimension, systems)
-    between = st.expander("How alike are the metrics?", on_change="rerun", key="trust:between")
-    if between.open:
-        with between:
-            _map(found)
+    return found, ranking
 
 
 def _judges(rated: Rated) -> list[Spec]:
@@ -191,8 +192,15 @@ def which_metric(rated: Rated, texts: Dataset | None, evaluation: Evaluation | N
     with toolbar:
         metric_picker(texts, specs, change)
         export_button(rated.study.title, found.scores, systems, rated)
-    scoring.status(found, change)
+    answer, waiting, rows = st.container(), st.container(), st.container()
+    with waiting:
+        scoring.status(found, change)
     if found.scores.by_metric:
-        _trust(found.scores, rated.ratings, systems)
+        with answer:
+            correlations, ranking = _verdict(found.scores, rated.ratings)
+        if ranking.contenders:
+            with rows:
+                _rows(correlations, ranking, systems)
+                _map(correlations)
     if judges := [spec for spec in _judges(rated) if spec not in specs]:
         st.button("Add the model judge, on this study's rubric", on_click=change, args=([*specs, *judges],))

@@ -178,7 +178,7 @@ def explained_result(scene: Scene, scores: Scores) -> Result:
     labels = {str(spec): spec.label for spec in scores.specs}
     key = _bound("explained", scene.explained if scene.explained in labels else next(iter(labels)))
     with st.container(horizontal=True, vertical_alignment="center"):
-        st.subheader(f"Why candidate {scene.names[scene.focus]} scored so on", anchor=False, width="content")
+        st.subheader(f"Why this score? Candidate {scene.names[scene.focus]} on", anchor=False, width="content")
         name = st.selectbox(
             "Metric to explain",
             list(labels),

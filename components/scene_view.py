@@ -51,7 +51,9 @@ def score_table(scores: Scores, names: Sequence[str]) -> None:
             )
             for r, v in zip(results, values, strict=True)
         ]
-        rows.append([Cell(heading(measure), detail=results[0].spec.metric.summary), *cells])
+        metric = results[0].spec.metric
+        first = next(spec for spec in scores.specs if spec.metric is metric) is results[0].spec
+        rows.append([Cell(heading(measure), detail=metric.summary * first), *cells])
     if rows:
         text.grid(Grid(["Metric", *names], rows))
         remarks = [f"{r[0].spec.label}: {remark}" for r in scores.by_metric for remark in r[0].scorer.remarks]

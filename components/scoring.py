@@ -75,7 +75,7 @@ def _question(job: Job) -> tuple[str, str]:
             "Run the judge",
         )
     return (
-        f"{label} will take roughly {duration(amount)} on a laptop's processor. A sample (under Narrow) is quicker.",
+        f"{label} will take roughly {duration(amount)} on a laptop's processor.",
         "Start",
     )
 

@@ -72,18 +72,24 @@ def pick_row(frame: pd.DataFrame, key: str, description: str, height: int = 285)
         for name in frame.select_dtypes(exclude="number")
         if frame[name].str.len().max() > 50
     }
+    key = f"{key}:{digest(frame.iloc[:, :2].astype(str).to_numpy().tolist())}"
+
+    def pick_the_clicked_row() -> None:
+        for row, _ in st.session_state[key]["selection"].get("cells", ()):
+            st.session_state[key] = {"selection": {"rows": [row], "cells": []}}
+
     picked = st.dataframe(
         frame,
         hide_index=True,
         height=min(height, 38 + 35 * len(frame)),
         column_config=numbers | texts,
-        on_select="rerun",
+        on_select=pick_the_clicked_row,
         selection_mode=["single-row-required", "single-cell"],
         placeholder="n/a",
-        key=f"{key}:{digest(frame.iloc[:, :2].astype(str).to_numpy().tolist())}",
+        key=key,
         alt=description,
     )
-    return int(picked.selection.cells[0][0] if picked.selection.cells else next(iter(picked.selection.rows), 0))
+    return int(next(iter(picked.selection.rows), 0))
 
 
 def segment_list(scores: Scores) -> tuple[int, int] | None:

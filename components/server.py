@@ -86,13 +86,14 @@ def _prepare() -> None:
 
 def _warm() -> None:
     from scorelens import score
+    from scorelens.metrics import library
 
     texts = [
         f"{word} of {number} examples that load the compiled counting loops" for number in range(99) for word in "ab"
     ]
     score(candidates=texts, references=texts[::-1], metrics=["bleu", "ter", "rougeLsum", "rougeL"], cache=False)
-    for module in ("statsmodels.stats.multitest", "pandas", "pyarrow"):
-        import_module(module)
+    for module in ("pandas", "pyarrow"):
+        library(module)
 
 
 def warm_up() -> None:
@@ -106,7 +107,7 @@ def warm_up() -> None:
 @asynccontextmanager
 async def lifespan(app: object) -> AsyncIterator[None]:
     st.secrets.load_if_toml_exists()  # copies top-level secrets into the environment, where settings are read
-    import_module("scorelens")  # here, because two threads importing one package can deadlock
+    import_module("scorelens.access")  # here, because two threads importing one package can deadlock
     threading.Thread(target=_prepare, daemon=True).start()
     yield
     jobs().close()

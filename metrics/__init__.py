@@ -6,6 +6,7 @@ from .dataset import Dataset, Item, Output, Segment, digest, require_known
 from .declaration import Citation, Engine, Metric, Need, Option, Scale, Value
 from .errors import InputError, ScorelensError, UnavailableError
 from .explanation import Explanation
+from .lazy import library
 from .meteor import NO_WORDNET
 from .registry import REGISTRY, available, fitting, headlines, parse, variants
 from .rubric import PRESETS, STANDARD_RUBRIC, Dimension
@@ -17,6 +18,6 @@ __all__ = [
     "Citation", "Counts", "Dataset", "Details", "Dimension", "Engine", "Explanation", "Floats",
     "InputError", "Item", "Metric", "Need", "Note", "Option", "Output", "Scale", "ScorelensError", "Scorer",
     "Segment", "Spec", "UnavailableError", "Value",
-    "available", "digest", "explanation", "fitting", "headlines", "hub", "judge", "parse", "ratio", "require_known",
+    "available", "digest", "explanation", "fitting", "headlines", "hub", "judge", "library", "parse", "ratio", "require_known",
     "text", "variants", "wordnet",
 ]  # fmt: skip

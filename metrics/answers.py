@@ -6,7 +6,7 @@ from collections import Counter
 from collections.abc import Sequence
 from functools import partial
 
-from .dataset import Segment
+from .dataset import Dataset, Segment
 from .declaration import Citation, Metric
 from .explanation import Block, Explanation, Formula, Highlight, Mark, Table, f_formula, reference_label
 from .ngram_view import ngram_line
@@ -78,6 +78,11 @@ class TokenF1Scorer(MeanScorer):
         return Explanation(f, [Highlight(lines, legend), _normalized_table(segment)], working)
 
 
+def _are_short(dataset: Dataset) -> bool:
+    references = [text for item in dataset.items[:200] for text in item.references if text]
+    return sum(map(len, references)) <= 25 * len(references)
+
+
 _answer = partial(
     Metric,
     family="Answers",
@@ -96,6 +101,7 @@ METRICS = (
     _answer(
         id="em",
         label="Exact match",
+        headline=_are_short,
         summary="Whether the answer equals a reference, ignoring case, punctuation and articles.",
         formula=r"\text{EM} = [\,\text{norm}(\text{candidate}) = \text{norm}(\text{a reference})\,]",
         scorer=ExactMatchScorer,
@@ -103,7 +109,7 @@ METRICS = (
     _answer(
         id="f1",
         label="Token F1",
-        headline=True,
+        headline=lambda dataset: len(dataset.items) == 1 or _are_short(dataset),
         summary="Words shared between the answer and the best reference, in any order.",
         formula=r"F_1 = \frac{2 P R}{P + R}",
         scorer=TokenF1Scorer,

@@ -26,8 +26,7 @@ _MULTILINGUAL = "bert-base-multilingual-cased"
 
 def _package() -> Path:
     spec = find_spec("bert_score")
-    assert spec is not None and spec.origin is not None
-    return Path(spec.origin).parent
+    return Path(str(spec and spec.origin)).parent
 
 
 @cache
@@ -219,7 +218,7 @@ class BertScorer(MeanScorer):
                 ),
             )
         title = Remark(
-            f"Against {reference_label(best, len(found)).lower()}. The start and end markers have no weight."
+            f"{reference_label(best, len(found))} is across the bottom. The start and end markers have no weight."
         )
         return Explanation(score, [heatmap, title], working)
 
@@ -231,7 +230,7 @@ METRICS = (
         family="BERTScore",
         headline=True,
         engine=Engine.MODEL,
-        summary="Each token is matched to the one closest in meaning on the other side, by a language model.",
+        summary="A language model matches each token to the one closest in meaning.",
         formula=r"P = \operatorname{mean}_i \max_j \cos(c_i, r_j) \quad R = \operatorname{mean}_j \max_i \cos(c_i, r_j) \quad F = \frac{2PR}{P+R}",
         scorer=BertScorer,
         scale=Scale("up to 100; negative is possible when rescaled"),

@@ -113,7 +113,8 @@ class BleuScorer(Scorer):
     def corpus_notes(self, totals: Floats) -> list[str]:
         absent = np.flatnonzero(np.isnan(self.precisions(totals)))
         if totals[0] and len(absent):
-            return [f"Corpus BLEU is 0 because there are no {absent[0] + 1}-grams. Row scores skip such orders."]
+            orders = " or ".join(f"{n + 1}-grams" for n in absent)
+            return [f"Corpus BLEU is 0 because there are no {orders}. Row scores skip such orders."]
         return []
 
     def explain(self, segment: Segment) -> Explanation:
@@ -145,13 +146,15 @@ class BleuScorer(Scorer):
         rows = [(f"{n + 1}-grams", int(matches[n]), int(grams[n]), float(100 * precisions[n])) for n in used]
         shares = ratio(self.weights, self.weights[used].sum())
         product = r" \cdot ".join(f"{precisions[n]:.3f}^{{{shares[n]:.2g}}}" for n in used) or "0"
+        mean = np.prod(precisions[used] ** shares[used]) if len(used) else 0
         length, closest = int(stats[0]), int(stats[1])
         short = rf"e^{{1 - {closest}/{length}}} = {penalty:.3f}" if length else "0"
         enough = rf"1 \quad ({length} \ge {closest} \text{{ tokens}})"
         working: list[Block] = [
             Table("Precisions", ("Order", "Matched", "Of", "Precision"), rows),
             Formula(r"\text{Brevity penalty} = " + (short if length < closest else enough)),
-            Formula(rf"\text{{BLEU}} = 100 \cdot {penalty:.3f} \cdot {product} = {score:.2f}"),
+            Formula(rf"\text{{Mean}} = {product} = {mean:.3f}"),
+            Formula(rf"\text{{BLEU}} = 100 \cdot {penalty:.3f} \cdot {mean:.3f} = {score:.2f}"),
         ]
         if not np.allclose(precisions[used], matches[used] / grams[used].clip(1)):
             working.append(Remark(f"Smoothing ({self.smooth}) lifts precisions, so that one 0 cannot erase the rest."))

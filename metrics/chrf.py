@@ -100,8 +100,8 @@ class ChrfScorer(Scorer):
             ]
             for n in orders
         }
-        names = [f"character {n}-grams" for n in orders]
-        names += [f"word {n + 1}-grams" for n in range(self.library.word_order)]
+        names = [f"{n}\u00a0char." for n in orders]
+        names += [f"{n + 1}\u00a0word" for n in range(self.library.word_order)]
         rows = [
             (name, int(hits), int(mine), int(other), float(100 * hits / mine), float(100 * hits / other))
             for name, (mine, other, hits) in zip(names, stats.reshape(-1, 3), strict=True)

@@ -16,7 +16,7 @@ _ATTRIBUTION = re.compile(
 )
 _NOT_A_CLAIM = re.compile(
     r"[:?：？]$"
-    r"|^(?:sure|certainly|of course|okay|ok|sorry)[.!]*$"
+    r"|^(?:sure|certainly|absolutely|of course|okay|ok|sorry|yes|no|well|oh)[ .!]*$"
     r"|^(?:(?:sure|certainly|of course)[,!] )?here(?: is|'s| are) (?:the|a|an|my|your|some) (?:answer|summary|steps|response)"
     r"|^(?:i hope (?:this|that)|hope (?:this|that) helps|(?:please )?let me know)"
     r"|\b(?:i|we) (?:do not|don['’]t) (?:know|have (?:enough |that |any )?information)"

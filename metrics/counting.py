@@ -12,6 +12,7 @@ import numpy as np
 from . import kernels
 from .dataset import Segment
 from .kernels import Ints
+from .lazy import library
 
 Kernel = TypeVar("Kernel", bound=Callable[..., Any])
 
@@ -23,10 +24,9 @@ _compiling = threading.Lock()
 
 @cache
 def _compiler() -> Callable[[Any], Any]:
-    import numba.extending
-
+    numba = library("numba")
     for function in kernels.CALLED_BY_KERNELS:
-        numba.extending.register_jitable(function)
+        library("numba.extending").register_jitable(function)
     return cache(numba.njit(cache=True, nogil=True))
 
 

@@ -113,7 +113,7 @@ class Metric:
     """Everything about a metric but its arithmetic, which is in `scorer`.
 
     `variants` names common option settings. `suits` says whether the metric is worth computing unasked
-    on data that has what it needs. A metric that is not `additive` sees a system's outputs all at once.
+    on data that has what it needs, and `headline` whether a page shows it first. A metric that is not `additive` sees a system's outputs all at once.
     """
 
     id: str
@@ -129,7 +129,7 @@ class Metric:
     citation: Citation | None = None
     caveats: tuple[str, ...] = ()
     differences: tuple[str, ...] = ()
-    headline: bool = False
+    headline: bool | Callable[[Dataset], bool] = False
     engine: Engine = Engine.COUNTING
     additive: bool = True
     suits: Callable[[Dataset], bool] = lambda dataset: True
@@ -139,3 +139,6 @@ class Metric:
 
     def fits(self, dataset: Dataset) -> bool:
         return not self.lacks(dataset) and self.suits(dataset)
+
+    def leads(self, dataset: Dataset) -> bool:
+        return bool(self.headline) and self.fits(dataset) and (not callable(self.headline) or self.headline(dataset))

@@ -15,7 +15,7 @@ from .overlap import NO_CONTEXT, is_grounded
 from .scorer import Counts, MeanScorer, Note
 from .text import words
 
-DEFAULT_MODEL = "MoritzLaurer/DeBERTa-v3-base-mnli-fever-anli"
+DEFAULT_MODEL = "cross-encoder/nli-deberta-v3-small"
 AGGREGATES = {"mean": np.mean, "min": np.min, "product": np.prod}
 _VERDICTS = {Mark.MATCH: "supported", Mark.MISS: "contradicted", Mark.PARTIAL: "not found"}
 
@@ -127,7 +127,7 @@ class FaithfulnessScorer(MeanScorer):
             lines.append(Line(f"Claim {number}: {_VERDICTS[verdict]}", [Token(claim, verdict, f"{support:.2f}")]))
             lines.append(Line("Best evidence", [Token(evidence or "(there is no context)")]))
         score = self._score(findings)
-        supports = ", ".join(f"{finding.support:.2f}" for finding in findings[:8]) + r", \dots" * (len(findings) > 8)
+        supports = ", ".join(f"{finding.support:.3f}" for finding in findings[:5]) + r", \dots" * (len(findings) > 5)
         supported = sum(finding.verdict == Mark.MATCH for finding in findings)
         formulas = [
             rf"\text{{{supported} of {len(findings)} claims supported}}",
@@ -143,8 +143,8 @@ METRICS = (
         family="Faithfulness",
         headline=True,
         engine=Engine.MODEL,
-        summary="How likely it is, by an inference model, that the context supports the answer's claims.",
-        formula=r"\operatorname{mean}_{\text{claims}} \; \max_{\text{windows}} \; p(\text{window entails claim})",
+        summary="How likely it is, by an inference model, that the context supports the answer's weakest claim.",
+        formula=r"\min_{\text{claims}} \; \max_{\text{windows}} \; p(\text{window entails claim})",
         scorer=FaithfulnessScorer,
         needs=(Need.CANDIDATE, Need.CONTEXTS),
         options=(
@@ -152,13 +152,13 @@ METRICS = (
                 "model",
                 DEFAULT_MODEL,
                 "An NLI model's Hugging Face name or folder.",
-                suggestions=(DEFAULT_MODEL, "cross-encoder/nli-deberta-v3-small", "facebook/bart-large-mnli"),
+                suggestions=(DEFAULT_MODEL, "MoritzLaurer/DeBERTa-v3-base-mnli-fever-anli", "facebook/bart-large-mnli"),
             ),
-            Option("aggregate", "mean", "How the claims' probabilities become one score.", choices=tuple(AGGREGATES)),
+            Option("aggregate", "min", "How the claims' probabilities become one score.", choices=tuple(AGGREGATES)),
             Option("window", 120, "Words of context read at once.", bounds=(10, 400)),
             Option(
                 "evidence",
-                2,
+                1,
                 "How many of the windows closest in wording are read for a claim; 0 reads all.",
                 bounds=(0, 1000),
             ),

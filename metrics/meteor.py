@@ -8,6 +8,7 @@ from . import text, wordnet
 from .dataset import Dataset, Segment
 from .declaration import Citation, Metric, Option
 from .explanation import Explanation, Formula, Highlight, Line, Mark, Table, Token, reference_label
+from .lazy import library
 from .sacre import TOKENIZE, Tokenizer, settle_tokenizer
 from .scorer import Counts, MeanScorer
 
@@ -32,11 +33,10 @@ class MeteorScorer(MeanScorer):
         return {"stemmer": SimpleNamespace(stem=text.stem), "wordnet": SimpleNamespace(synsets=synsets)}
 
     def _by_reference(self, segment: Segment) -> list[float]:
-        from nltk.translate.meteor_score import single_meteor_score
-
+        meteor = library("nltk.translate.meteor_score").single_meteor_score
         ours, lexicon = self.tokenizer.split(segment.candidate), self._lexicon()
         return [
-            100 * single_meteor_score(self.tokenizer.split(r), ours, alpha=ALPHA, beta=BETA, gamma=GAMMA, **lexicon)
+            100 * meteor(self.tokenizer.split(r), ours, alpha=ALPHA, beta=BETA, gamma=GAMMA, **lexicon)
             for r in segment.references
         ]
 
@@ -44,12 +44,10 @@ class MeteorScorer(MeanScorer):
         return self.counted([max(self._by_reference(segment)) for segment in segments])
 
     def explain(self, segment: Segment) -> Explanation:
-        from nltk.translate.meteor_score import align_words
-
         scores = self._by_reference(segment)
         best = scores.index(max(scores))
         ours, theirs = self.tokenizer.split(segment.candidate), self.tokenizer.split(segment.references[best])
-        matches = align_words(ours, theirs, **self._lexicon())[0]
+        matches = library("nltk.translate.meteor_score").align_words(ours, theirs, **self._lexicon())[0]
         our_line, their_line = ([Token(word, Mark.MISS) for word in side] for side in (ours, theirs))
         rows = []
         chunks, previous = 0, (-2, -2)
@@ -86,8 +84,8 @@ METRICS = (
         id="meteor",
         label="METEOR",
         family="METEOR",
-        headline=True,
-        summary="NLTK's variant: words aligned by form, stem or synonym, with a penalty for scattered order.",
+        headline=lambda dataset: dataset.size <= 100_000 and text.language_of(dataset.specimen) == "en",
+        summary="Words aligned by form, stem or synonym, in few chunks (NLTK's variant).",
         formula=r"\text{METEOR} = \frac{P R}{0.9 P + 0.1 R} \cdot \left(1 - 0.5 \left(\frac{\text{chunks}}{\text{aligned}}\right)^3\right)",
         scorer=MeteorScorer,
         options=(TOKENIZE, Option("synonyms", True, "Match WordNet synonyms.")),

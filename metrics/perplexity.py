@@ -58,7 +58,7 @@ class SurpriseScorer(Scorer):
                 rf"\text{{Bits per byte}} = \frac{{{nats / math.log(2):.1f}}}{{{size}}} = {nats / math.log(2) / size:.3f}"
             )
         remark = Remark(
-            "Darker is more surprising. The small number is the surprise in bits: each bit halves the probability."
+            "A stronger tint is more surprising. The small number is the surprise in bits: each bit halves the probability."
         )
         score = float(self.aggregate(np.array([nats, len(bits), size])))
         return Explanation(

@@ -76,5 +76,5 @@ def fitting(dataset: Dataset) -> list[Spec]:
 
 def headlines(dataset: Dataset) -> list[Spec]:
     """What a page shows first: the leading metric of each family that fits."""
-    metrics = (metric for metric in REGISTRY.values() if metric.headline and metric.fits(dataset))
+    metrics = (metric for metric in REGISTRY.values() if metric.leads(dataset))
     return [spec for metric in metrics for spec in _for_dataset(Spec(metric), dataset)] or fitting(dataset)

@@ -8,6 +8,8 @@ from typing import Protocol
 import regex
 import sentencex
 
+from .lazy import library
+
 # Scripts written without spaces between words. U+30FC, the kana length mark, belongs to no script.
 _OTHER_UNSPACED = r"\p{Hiragana}\p{Katakana}\u30fc\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}\p{Tibetan}"
 _UNSPACED = rf"\p{{Han}}{_OTHER_UNSPACED}"
@@ -59,9 +61,7 @@ def language_of(text: str) -> str:
 
 @cache
 def _porter() -> Stemmer:
-    from nltk.stem.porter import PorterStemmer  # importing NLTK takes a second
-
-    stemmer: Stemmer = PorterStemmer()
+    stemmer: Stemmer = library("nltk").PorterStemmer()
     return stemmer
 
 

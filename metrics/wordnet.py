@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from .errors import UnavailableError
+from .lazy import library
 
 DOWNLOAD_MB = 11
 _reading = threading.Lock()  # NLTK's reader seeks in shared files
@@ -16,8 +17,7 @@ _reading = threading.Lock()  # NLTK's reader seeks in shared files
 
 def locate() -> Any:
     """NLTK's copy of WordNet, else the system's (WNSEARCHDIR, or Debian's wordnet-base), else None."""
-    import nltk.data
-
+    nltk = library("nltk")
     for name in ("corpora/wordnet", "corpora/wordnet.zip/wordnet/"):
         try:
             return nltk.data.find(name)
@@ -32,9 +32,7 @@ def locate() -> Any:
 
 
 def fetch() -> None:
-    import nltk
-
-    if not nltk.download("wordnet", quiet=True):
+    if not library("nltk").download("wordnet", quiet=True):
         raise UnavailableError(
             "WordNet could not be downloaded. Run `python -m nltk.downloader wordnet` when you are online, "
             "or install your system's WordNet package."
@@ -43,9 +41,9 @@ def fetch() -> None:
 
 @cache
 def _reader() -> Any:
-    from nltk.corpus.reader.wordnet import WordNetCorpusReader
+    base: Any = library("nltk.corpus.reader.wordnet").WordNetCorpusReader
 
-    class EnglishReader(WordNetCorpusReader):  # type: ignore[misc]
+    class EnglishReader(base):  # type: ignore[misc]
         """Skips two things that synonyms do not need and that system packages do not ship."""
 
         def open(self, file: str) -> Any:

@@ -115,7 +115,7 @@ class DimensionAgreement:
         if ordinal < TENTATIVE and used.max() >= 0.8 * used.sum():
             notes.append(
                 f"Alpha is low although raw agreement is {self.exact:.0%}: {used.max() / used.sum():.0%} of ratings are "
-                f"{self.scale[used.argmax()]:g}, so chance alone would agree as often. Gwet's AC1, which allows for this, is {number(self.others['gwet_ac1'])}."
+                f"{self.scale[used.argmax()]:g}, so chance alone would often agree. Gwet's AC1, which allows for this, is {number(self.others['gwet_ac1'])}."
             )
         if len(self._equal) < self.outputs:
             notes.append(
@@ -138,7 +138,8 @@ class DimensionAgreement:
             else "little more than chance"
         )
         span = f" ({number(self.interval[0])} to {number(self.interval[1])})" if self.interval else ""
-        return f"Raters agree {strength} on {self.dimension}: alpha is {number(ordinal)}{span}, and {self.exact:.0%} of pairs of ratings are the same."
+        topic = "" if self.dimension == "rating" else f" on {self.dimension}"
+        return f"Raters agree {strength}{topic}: alpha is {number(ordinal)}{span}, and {self.exact:.0%} of pairs of ratings are the same."
 
     def to_dict(self) -> dict[str, Any]:
         low, high = self.interval or (None, None)

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from scorelens.metrics import Floats, ratio
+from scorelens.metrics import Floats, library, ratio
 
 COEFFICIENTS = ("pearson", "spearman", "kendall")
 
@@ -44,7 +44,6 @@ def weighted(x: Floats, y: Floats, weights: Floats, coefficient: str) -> Floats:
         return _pearson(x, y, weights)
     if coefficient == "spearman":
         return _pearson(_mid_ranks(x, weights), _mid_ranks(y, weights), weights)
-    from scipy.stats import kendalltau
-
+    kendalltau = library("scipy.stats").kendalltau
     drawn = ((np.repeat(x, row), np.repeat(y, row)) for row in weights.astype(int))
     return np.array([kendalltau(a, b).statistic if len(a) > 1 else np.nan for a, b in drawn])

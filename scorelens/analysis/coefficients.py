@@ -7,7 +7,7 @@ from typing import Literal
 import krippendorff
 import numpy as np
 
-from scorelens.metrics import Floats
+from scorelens.metrics import Floats, library
 
 Level = Literal["nominal", "ordinal", "interval", "ratio"]
 
@@ -62,15 +62,13 @@ def equally_rated(values: Floats) -> Floats:
 
 def fleiss_kappa(counts: Floats) -> float:
     """Every output must have the same number of ratings."""
-    from statsmodels.stats import inter_rater
-
+    inter_rater = library("statsmodels.stats.inter_rater")
     return float(inter_rater.fleiss_kappa(counts)) if np.count_nonzero(counts.sum(axis=0)) > 1 else np.nan
 
 
 def cohen_kappas(a: Floats, b: Floats, scale: Sequence[float]) -> tuple[float, ...]:
     """Plain, linear and quadratic kappa of two raters. Unused points stay in the scale, so distances hold."""
-    from statsmodels.stats import inter_rater
-
+    inter_rater = library("statsmodels.stats.inter_rater")
     table = point_counts(a[:, None], scale).T @ point_counts(b[:, None], scale)
     if np.count_nonzero(table.sum(axis=0) + table.sum(axis=1)) < 2:
         return (np.nan,) * 3

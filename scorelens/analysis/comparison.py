@@ -19,6 +19,7 @@ from .resampling import (
     RESAMPLES,
     Interval,
     bootstrap_weights,
+    holm,
     interval,
     swap_weights,
     tail_share,
@@ -100,8 +101,8 @@ class Verdict:
             return f"{pair.a} and {pair.b} have no rows in common on {self.measure.label}."
         lead = pair if self.measure.sign * pair.delta >= 0 else pair.flipped()
         size = abs(pair.delta) * factor
-        digits = 2 if size >= 0.1 and factor == 1 else 4
-        gap = f"{number(size, digits)} {self.measure.label}"
+        digits = 4 if factor != 1 else 2 if size >= 0.1 else 3
+        gap = f"{number(size, digits)} {self.measure.unit}"
         if lead.low is None or lead.high is None:
             return f"{lead.b} and {lead.a} differ by {gap}; that cannot be tested on {'this metric' if self.n >= MIN_ROWS else plural(self.n, 'row')}."
         low, high = sorted(self.measure.sign * factor * end for end in (lead.low, lead.high))
@@ -136,8 +137,6 @@ def _untested(measure: Measure, i: int, j: int) -> Pair:
 def paired_tests(
     measure: Measure, indices: Sequence[tuple[int, int]], test: str, seed: int, resamples: int
 ) -> list[Pair]:
-    from statsmodels.stats.multitest import multipletests
-
     stats = [one[measure.common] for one in measure.stats]
     size = len(stats[0])
     sampled = measure.aggregate(weighted_totals(bootstrap_weights(size, resamples, seed), stats))
@@ -154,7 +153,7 @@ def paired_tests(
             null = measure.aggregate(totals[j] - traded) - measure.aggregate(totals[i] + traded)
         low, high = interval(deltas) or (None, None)
         pairs.append(replace(pair, low=low, high=high, p=tail_share(null, delta)))
-    adjusted = multipletests([pair.p for pair in pairs], method="holm")[1] if len(pairs) > 1 else [pairs[0].p]
+    adjusted = holm(np.array([pair.p for pair in pairs]))
     return [replace(pair, p_adjusted=float(p)) for pair, p in zip(pairs, adjusted, strict=True)]
 
 

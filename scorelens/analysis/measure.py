@@ -25,7 +25,10 @@ def _mean(totals: Floats) -> Floats:
 
 @dataclass(frozen=True, eq=False)
 class Measure:
-    """`stats` is a matrix [item, statistic] per system and `rows` is [item, system]; NaN is undefined."""
+    """`stats` is a matrix [item, statistic] per system and `rows` is [item, system]; NaN is undefined.
+
+    `dimension` is set only for ratings.
+    """
 
     name: str
     label: str
@@ -37,6 +40,7 @@ class Measure:
     aggregate: Callable[[Floats], Floats]
     scores: Sequence[float | None]
     additive: bool = True
+    dimension: str = ""
     _intervals: dict[int, list[Interval | None]] = field(default_factory=dict, repr=False)
 
     @classmethod
@@ -76,7 +80,13 @@ class Measure:
             rows,
             _mean,
             scores,
+            dimension=name,
         )
+
+    @property
+    def unit(self) -> str:
+        """What follows a number in a sentence."""
+        return f"points of {self.label.lower()}" if self.dimension else self.label
 
     @property
     def sign(self) -> int:

@@ -50,6 +50,12 @@ def tail_share(null: Floats, observed: float) -> float:
     return float((1 + np.sum(np.abs(null) >= abs(observed) - 1e-9)) / (1 + len(null)))
 
 
+def holm(p: Floats) -> Floats:
+    """Holm's adjusted p-values. statsmodels has this too, but runs a full garbage collection on each call."""
+    order = np.argsort(p)
+    return np.asarray(np.maximum.accumulate(p[order] * np.arange(len(p), 0, -1)).clip(max=1)[np.argsort(order)])
+
+
 def mean_of_defined(values: Floats, axis: int) -> Floats:
     with warnings.catch_warnings(action="ignore", category=RuntimeWarning):
         return np.asarray(np.nanmean(values, axis=axis))

@@ -20,7 +20,7 @@ def scalar(value: object) -> str:
     if isinstance(value, bool):
         return str(value).lower()
     if isinstance(value, float):
-        return "" if math.isnan(value) else str(int(value)) if value.is_integer() else repr(value)
+        return "" if math.isnan(value) else str(int(value)) if value.is_integer() else repr(float(value))
     return str(value)
 
 

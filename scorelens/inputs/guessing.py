@@ -105,9 +105,11 @@ def _wide_systems(table: Table, roles: Mapping[str, str]) -> list[str]:
     model = next((table.columns[c] for c, role in roles.items() if role == "reference"), None)
     systems = []
     for column, cells in table.columns.items():
-        if column in roles or not _length(cells):
+        if column in roles or column.startswith("_") or not _length(cells):
             continue
-        if (model is not None and is_numeric(model) == is_numeric(cells) and _length(cells) > 0.4 * _length(model)) or (not is_numeric(cells) and not _looks_like_tag(cells)):
+        if (model is not None and is_numeric(model) == is_numeric(cells) and _length(cells) > 0.4 * _length(model)) or (
+            not is_numeric(cells) and not _looks_like_tag(cells)
+        ):
             systems.append(column)
     return systems
 

@@ -4,6 +4,8 @@ import json
 from collections.abc import Iterable, Sequence
 from typing import Any
 
+import numpy as np
+
 from scorelens.metrics import InputError
 
 from . import limits
@@ -55,7 +57,7 @@ def _is_records(value: Any) -> bool:
     return isinstance(value, list) and bool(value) and all(isinstance(entry, dict) for entry in value)
 
 
-def _unwrap(document: dict[str, Any], known: Known, one_line: bool) -> tuple[list[Any], bool]:
+def _unwrap(document: dict[str, Any], known: Known) -> tuple[list[Any], bool]:
     """The records inside a top-level object, and whether they are bare {id: text} pairs."""
     values = list(document.values())
     names = sum(map(known, document))
@@ -68,7 +70,7 @@ def _unwrap(document: dict[str, Any], known: Known, one_line: bool) -> tuple[lis
         return [dict(zip(document, row, strict=True)) for row in zip(*values, strict=True)], False
     if names and all(isinstance(value, dict) for value in values):  # pandas, orient="columns"
         return [{column: cells.get(key) for column, cells in document.items()} for key in values[0]], False
-    if names * 2 >= len(document) or (one_line and names >= 2 and len(document) < MAX_FIELDS):
+    if names * 10 >= len(document):  # field names, not ids
         return [document], False
     pairs = getattr(document, "pairs", document.items())
     if all(isinstance(value, dict) for value in values):
@@ -82,7 +84,7 @@ def read_json(name: str, text: str, known: Known) -> Table:
     if len(records) == 1:
         (document,) = records
         if isinstance(document, dict) and document:
-            records, bare = _unwrap(document, known, "\n" not in text.strip())
+            records, bare = _unwrap(document, known)
         elif isinstance(document, list):
             records = document
         lines = list(range(1, len(records) + 1))
@@ -106,6 +108,7 @@ def from_records(
     def literal(value: Any, depth: int) -> Cell:
         if depth > limits.JSON_DEPTH:
             raise limits.too_deep(name)
+        value = value.tolist() if isinstance(value, np.ndarray) else value
         if isinstance(value, list | tuple):
             return [literal(entry, depth + 1) for entry in value]
         if isinstance(value, dict):

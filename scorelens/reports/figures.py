@@ -47,13 +47,13 @@ def marker(system: str, systems: Sequence[str]) -> dict[str, Any]:
 
 def figure(traces: Sequence[Any], x_title: str, y_title: str, height: int = 320, **layout: Any) -> go.Figure:
     axes = {
-        axis: {"title": {"text": label(title)}, "automargin": True, **layout.pop(axis, {})}
+        axis: {"title": {"text": label(title)}, "automargin": True, "tickfont": {"size": 14}, **layout.pop(axis, {})}
         for axis, title in (("xaxis", x_title), ("yaxis", y_title))
     }
-    legend = {"orientation": "h", "y": 1.02, "yanchor": "bottom", "x": 0, "traceorder": "normal"}
+    legend = {"orientation": "h", "y": 1.02, "yanchor": "bottom", "x": 0, "traceorder": "normal", "font": {"size": 14}}
     base = {
         "height": height,
-        "margin": {"l": 10, "r": 10, "t": 28, "b": 10},
+        "margin": {"l": 10, "r": 45, "t": 28, "b": 10},
         "legend": legend,
         "font": {"size": 14},
         "showlegend": False,

@@ -31,7 +31,7 @@ def rating_measures(ratings: Ratings) -> list[Measure]:
 
 def means_grid(measures: list[Measure]) -> Grid:
     grid = score_grid(measures[0].systems, measures, _PLAIN, [measure.intervals() for measure in measures])
-    return Grid(["System", *(m.name.removeprefix("human:").capitalize() for m in measures)], grid.rows, grid.footnotes)
+    return Grid(["System", *(m.dimension.capitalize() for m in measures)], grid.rows, grid.footnotes)
 
 
 def agreement_grid(agreement: Agreement) -> Grid:

@@ -10,9 +10,13 @@ from typing import Any
 from scorelens.metrics import UnavailableError
 
 
-def _yield_to_the_web_process(niceness: int) -> None:
+def _set_up_worker(niceness: int) -> None:
+    import loky.process_executor
+
+    # loky takes 300 MB of growth for a leak and restarts the worker, which would unload each new model.
+    loky.process_executor._MAX_MEMORY_LEAK_SIZE = float("inf")
     if hasattr(os, "nice"):
-        os.nice(niceness)
+        os.nice(niceness)  # pages and raters come first
 
 
 class Worker(Executor):
@@ -29,7 +33,7 @@ class Worker(Executor):
     def _start(self) -> Any:
         import loky
 
-        return loky.ProcessPoolExecutor(1, initializer=_yield_to_the_web_process, initargs=(self._niceness,))
+        return loky.ProcessPoolExecutor(1, initializer=_set_up_worker, initargs=(self._niceness,))
 
     def submit(self, fn: Callable[..., Any], /, *args: Any, **kwargs: Any) -> Future[Any]:
         with self._lock:

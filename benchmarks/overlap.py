@@ -1,0 +1,138 @@
+"""BLEU, chrF, TER and ROUGE against the reference libraries and their fast rewrites, with no score cache."""
+
+import subprocess
+import sys
+from collections.abc import Callable
+
+import scorelens
+from scorelens.metrics import Dataset
+
+from .common import DATA, OVERLAP_METRICS, WMT_FILES, in_new_process, seconds, show, wmt
+
+ROUGES = ["rouge1", "rouge2", "rougeL"]
+Texts = list[list[str]]
+
+
+def _sacrebleu(name: str) -> Callable[[Texts, Texts], object]:
+    def run(systems: Texts, references: Texts) -> object:
+        import sacrebleu
+
+        metric = getattr(sacrebleu, name)(references=list(zip(*references, strict=True)))  # cached for all systems
+        return [metric.corpus_score(texts, None) for texts in systems]
+
+    return run
+
+
+def _rouge_score(systems: Texts, references: Texts) -> object:
+    from rouge_score.rouge_scorer import RougeScorer
+
+    scorer = RougeScorer(ROUGES, use_stemmer=True)
+    return [scorer.score_multi(given, text) for texts in systems for text, given in zip(texts, references, strict=True)]
+
+
+def _bleuscore(systems: Texts, references: Texts) -> object:
+    import bleuscore
+
+    return [bleuscore.compute(references=references, predictions=texts, max_order=4) for texts in systems]
+
+
+def _fastchrf(systems: Texts, references: Texts) -> object:
+    import fastchrf
+
+    return fastchrf.pairwise_chrf(list(map(list, zip(*systems, strict=True))), references)
+
+
+def _rouge_rust(systems: Texts, references: Texts) -> object:
+    import fast_rouge
+
+    return [
+        fast_rouge.score_batch_flat(list(stream), texts)
+        for texts in systems
+        for stream in zip(*references, strict=True)
+    ]
+
+
+PEERS = {
+    "sacrebleu BLEU": _sacrebleu("BLEU"),
+    "sacrebleu chrF": _sacrebleu("CHRF"),
+    "sacrebleu TER": _sacrebleu("TER"),
+    "rouge-score": _rouge_score,
+    "bleuscore": _bleuscore,
+    "fastchrf": _fastchrf,
+    "rouge-rust": _rouge_rust,
+}
+LIBRARIES = list(PEERS)[:4]
+
+
+def _texts(dataset: Dataset) -> tuple[Texts, Texts]:
+    return [[o.text or "" for o in outputs] for outputs in dataset.outputs.values()], [
+        list(i.references) for i in dataset.items
+    ]
+
+
+def _timed(data: str, who: str | list[str]) -> float:
+    """Imports and compiled code are loaded first, on a text that shares no word with the data."""
+    dataset = wmt() if data == "WMT22" else scorelens.load(sorted(DATA.glob("summeval/*.jsonl")))
+    warm = scorelens.load(candidates=[f"zq{k} " * 40 for k in range(200)], references=["zq zqzq " * 20] * 200)
+    if isinstance(who, str):
+        PEERS[who](*_texts(warm.take([0])))
+        texts = _texts(dataset)
+        return seconds(lambda: PEERS[who](*texts))
+    scorelens.score(warm, who, cache=False)
+    return seconds(lambda: [result.score for result in scorelens.score(dataset, who, cache=False).results])
+
+
+def _best(data: str, who: str | list[str]) -> float:
+    """The best of three runs; a run of more than five seconds is steady enough alone."""
+    first = in_new_process(_timed, data, who)
+    return first if first > 5 else min(first, *(in_new_process(_timed, data, who) for _ in range(2)))
+
+
+_PEER_COMMAND = """
+import sys, sacrebleu
+from rouge_score.rouge_scorer import RougeScorer
+read = lambda part: [open(f, encoding="utf-8").read().split("\\n")[:-1] for f in sys.argv[1:] if part in f]
+streams, systems = read(".ref."), read(".hyp.")
+for kind in sacrebleu.BLEU, sacrebleu.CHRF, sacrebleu.TER:
+    metric = kind(references=streams)
+    [metric.corpus_score(texts, None) for texts in systems]
+rouge = RougeScorer(["rouge1", "rouge2", "rougeL"], use_stemmer=True)
+[rouge.score_multi(given, text) for texts in systems for text, *given in zip(texts, *streams)]
+"""
+
+
+def _command(*words: object) -> float:
+    return seconds(lambda: subprocess.run([sys.executable, *map(str, words)], check=True, capture_output=True))
+
+
+def main() -> None:
+    peers = {name: _best("WMT22", name) for name in PEERS}
+    bleu, chrf, ter = (_best("WMT22", [name]) for name in ("bleu", "chrf", "ter"))
+    ours = ["-m", "scorelens", "score", *WMT_FILES, "--no-cache", *(f"--metric={name}" for name in OVERLAP_METRICS)]
+    rows = [
+        ("All four", "the libraries", sum(peers[name] for name in LIBRARIES), _best("WMT22", OVERLAP_METRICS)),
+        (
+            "All four, whole commands",
+            "the libraries",
+            _command("-c", _PEER_COMMAND, *WMT_FILES),
+            min(_command(*ours) for _ in range(3)),
+        ),
+        ("BLEU", "sacrebleu", peers["sacrebleu BLEU"], bleu),
+        ("BLEU", "bleuscore", peers["bleuscore"], bleu),
+        ("chrF", "sacrebleu", peers["sacrebleu chrF"], chrf),
+        ("chrF", "fastchrf", peers["fastchrf"], chrf),
+        ("TER", "sacrebleu", peers["sacrebleu TER"], ter),
+        ("ROUGE, stemmed", "rouge-score", peers["rouge-score"], _best("WMT22", ROUGES)),
+        ("ROUGE, stemmed, SummEval", "rouge-score", _best("SummEval", "rouge-score"), _best("SummEval", ROUGES)),
+        (
+            "ROUGE, not stemmed",
+            "rouge-rust",
+            peers["rouge-rust"],
+            _best("WMT22", [f"{name}:stem=false" for name in ROUGES]),
+        ),
+    ]
+    show(["Work", "Peer", "Peer, s", "Scorelens, s", "Ratio"], [(*row, row[2] / row[3]) for row in rows])
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,108 @@
+"""Expected values are from the textbooks' tables, SummEval as computed with krippendorff and SciPy, and SciPy itself."""
+
+import json
+
+import numpy as np
+import pytest
+from scipy import stats
+
+import scorelens
+from scorelens.analysis import association, coefficients
+from scorelens.analysis.agreement import most_disputed
+from scorelens.analysis.correlation import correlation
+from tests.samples import by_raters, near, ratings_from
+
+
+def agreement(*raters, **options):
+    return scorelens.agreement(by_raters(*raters, **options)).dimensions[0]
+
+
+def test_textbook_tables(shared):
+    for name, expected in json.loads((shared / "agreement/expected.json").read_text()).items():
+        ratings = scorelens.load_ratings(
+            shared / f"agreement/{name}.csv", layout="counts" if "counts" in name else None
+        )
+        (found,) = scorelens.agreement(ratings).dimensions
+        ours = (
+            found.alpha
+            | found.others
+            | found.icc
+            | {"kappa": found.cohen[0]["kappa"], "linear_weighted": found.cohen[0]["linear"]}
+        )
+        ours["ratio"] = coefficients.alpha(found._counts, found.scale, "ratio")
+        wanted = {key: value for key, value in expected.items() if key not in ("ase", "ci95")}
+        assert {key: ours[key] for key in wanted} == near(wanted, 0.0006), name
+
+
+def test_summevals_experts(shared):
+    found = scorelens.agreement(shared / "summeval/ratings_experts_12sys.csv").dimensions
+    assert [d.alpha["ordinal"] for d in found] == near([0.5744, 0.8146, 0.6123, 0.4473], 0.00006)
+    assert found[0].interval[0] < 0.5744 < found[0].interval[1] < found[0].interval[0] + 0.1
+
+
+def test_no_variation_is_n_a():
+    found = agreement("5,5,5,5", "5,5,5,5")
+    assert (found.alpha["ordinal"], found.exact, found.others["fleiss_kappa"]) == (None, 1, None)
+    assert "everyone gave 5" in found.sentence
+
+
+def test_low_alpha_beside_high_agreement_is_explained():
+    found = agreement(",".join("5" * 10), ",".join("5" * 9 + "4"), bounds=(1, 5))
+    assert (found.alpha["ordinal"], found.exact) == (near(0, 1e-9), near(0.9, 1e-9))
+    # Chance for AC1 is (2 * 0.95 * 0.05) / 4 = 0.02375, so (0.9 - 0.02375) / (1 - 0.02375).
+    assert found.others["gwet_ac1"] == near(0.8976, 0.0001)
+    assert "Gwet" in found.notes[0]
+
+
+def test_blanks_unused_points_and_the_default_level():
+    assert agreement("2,4,5,-", "2,4,-,1", "-,4,5,1").alpha["ordinal"] == 1
+    assert agreement("1,2,5,5,2,1", "2,1,5,2,5,1").cohen[0]["quadratic"] == near(0.423, 0.0006)
+    found = agreement("1,2,3,4,5,4", "2,1,4,5,4,3")
+    assert (found.alpha["nominal"], found.within_one) == (near(-0.18), 1)
+    assert "alpha is 0.70" in found.sentence
+
+
+def test_what_the_owner_can_act_on():
+    ratings = by_raters("5,4,3", "5,4,3", "4,3,1")
+    table = scorelens.agreement(ratings).dimensions[0].by_rater.set_index("rater")
+    assert table.loc["r2", ["bias", "alpha_without"]].tolist() == near([-4 / 3, 1])
+    assert most_disputed(ratings, "quality")["ratings"].iloc[0] == "1, 3, 3"
+
+
+def test_normalising_removes_a_raters_harshness():
+    ratings = ratings_from("id,system,rater,fluency\n1,a,kind,5\n2,a,kind,4\n1,b,harsh,2\n2,b,harsh,1\n")
+    assert ratings.normalised().means("fluency", ["1", "2"], ["a", "b"]).ravel() == near([0.707, 0.707, -0.707, -0.707])
+
+
+@pytest.mark.parametrize(
+    ("name", "scipys"), [("pearson", stats.pearsonr), ("spearman", stats.spearmanr), ("kendall", stats.kendalltau)]
+)
+def test_coefficients_equal_scipys(name, scipys):
+    generator = np.random.default_rng(0)
+    x, y, weights = generator.integers(4, size=(3, 20, 15)).astype(float)
+    drawn = [scipys(np.repeat(x[0], w), np.repeat(y[0], w)).statistic for w in weights.astype(int)]
+    assert association.weighted(x[0], y[0], weights, name) == near(drawn, 1e-9)
+    x[:, 3] = y[:, 7] = np.nan
+    keep = ~np.isnan(x[0] + y[0])
+    assert association.across_columns(x, y, name) == near(
+        [scipys(a[keep], b[keep]).statistic for a, b in zip(x, y, strict=True)], 1e-9
+    )
+    assert np.isnan(association.across_columns(np.full((1, 3), 0.1), y[:1, :3], name)[0])
+
+
+def test_summevals_correlations(shared):
+    dataset = scorelens.load(sorted(shared.glob("summeval/*.jsonl"))).narrow(references=["references 1"])
+    found = scorelens.correlate(
+        dataset, ["rouge1", "rouge1:tokenize=ascii"], ratings=shared / "summeval/ratings_experts_12sys.csv"
+    )
+    (unicode, ascii_only), human = found.metrics, found.human("relevance")
+    assert [correlation(unicode, human, level, "spearman") for level in ("item", "pooled", "system")] == near(
+        [0.2623, 0.3519, 0.6923], 0.00006
+    )
+    assert correlation(ascii_only, human, "system", "spearman") == near(0.7063, 0.00006)
+    ranking = found.ranking("relevance", "pooled")
+    assert "but not clearly ahead" in ranking.sentence
+    table = found.ratings.by_rater("relevance")
+    others = [stats.spearmanr(table[rater], table.drop(columns=rater).mean(axis=1)).statistic for rater in table]
+    assert ranking.yardstick == near(np.mean(others), 1e-9)
+    assert ranking.standings[-1].measure.name == "length"

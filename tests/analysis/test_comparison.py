@@ -1,0 +1,131 @@
+from dataclasses import replace
+
+import numpy as np
+import pytest
+from scipy import stats
+from statsmodels.stats.multitest import multipletests
+
+import scorelens
+from scorelens.analysis import diagnosis, gaps
+from scorelens.analysis.comparison import TESTS, disagreement, paired_tests, weigh
+from scorelens.analysis.measure import Measure
+from scorelens.analysis.resampling import holm
+from scorelens.teaching.examples import example
+from tests.samples import near
+
+TRIALS, ITEMS = 2000, 200
+
+
+def numbers(a, b):
+    records = [
+        {"id": k, "system": s, "candidate": "x", "n": v}
+        for s, values in (("a", a), ("b", b))
+        for k, v in enumerate(values)
+    ]
+    return scorelens.score(records, "column:name=n")
+
+
+def simulate(measure, items):
+    """Items are drawn from a population in which each pair of outputs occurs both ways round, so that
+    neither system is better. Returns how often each test rejects, and how often each interval covers."""
+    generator = np.random.default_rng(0)
+    ours, theirs = measure.stats[:2]
+    population = np.concatenate([np.stack([ours, theirs]), np.stack([theirs, ours])], axis=1)
+    truth = measure.aggregate(population[0].sum(axis=0))
+    outcomes = []
+    for trial in range(TRIALS):
+        drawn = population[:, generator.integers(population.shape[1], size=items)]
+        scores = measure.aggregate(drawn.sum(axis=1)).tolist()
+        sample = replace(
+            measure, systems=("a", "b"), stats=drawn, rows=np.zeros((items, 2)), scores=scores, _intervals={}
+        )
+        bootstrap, randomization = (paired_tests(sample, [(0, 1)], test, trial, 1000)[0] for test in TESTS)
+        low, high = sample.intervals(trial)[0]
+        outcomes.append(
+            [bootstrap.p < 0.05, randomization.p < 0.05, bootstrap.low <= 0 <= bootstrap.high, low <= truth <= high]
+        )
+    return (100 * np.mean(outcomes, axis=0)).tolist()
+
+
+def test_no_true_difference_on_wmt_statistics(wmt):
+    measure = Measure.of_results(scorelens.score(wmt.narrow(["Online-A", "Online-W"]), "bleu").by_metric[0])
+    print(found := simulate(measure, ITEMS))
+    assert found == near([5, 5, 95, 95], 2)
+
+
+def test_no_true_difference_on_ratings(shared):
+    ratings = scorelens.load_ratings(shared / "summeval/ratings_experts_12sys.csv")
+    print(
+        found := simulate(Measure.of_ratings(ratings, "relevance", ratings.frame["item"].unique(), ["M12", "M9"]), 100)
+    )
+    assert found == near([5, 5, 95, 95], 2)
+
+
+@pytest.mark.parametrize("test", TESTS)
+def test_identical_systems_give_p_1(test):
+    texts = [output.text for output in example("Translation").outputs["careful"]]
+    found = scorelens.compare(
+        None, ["bleu", "ter"], candidates={"a": texts, "b": texts}, references=texts[::-1], test=test
+    )
+    assert {(p.delta, p.low, p.high, p.p, p.p_adjusted, p.ties) for p in found.pairs} == {(0, 0, 0, 1, 1, 12)}
+
+
+def test_agrees_with_scipy_on_a_mean():
+    a, b = np.random.default_rng(3).normal([[0], [0.25]], size=(2, 120))
+    measure = Measure.of_results(numbers(a, b).by_metric[0])
+    (pair,) = paired_tests(measure, [(0, 1)], "randomization", 0, 20_000)
+    expected = stats.ttest_rel(b, a)
+    assert (pair.delta, pair.p) == (near(np.mean(b - a), 1e-9), near(expected.pvalue, 0.01))
+    assert [pair.low, pair.high] == near(list(expected.confidence_interval()), 0.015)
+
+
+def test_holm_equals_statsmodels():
+    p = np.random.default_rng(0).random(12) ** 3
+    assert holm(p) == near(multipletests(p, method="holm")[1], 1e-12)
+
+
+def test_too_few_rows_get_a_note_and_rows_are_paired():
+    found = scorelens.compare(numbers([1, 2, 3, 90], [2, 3, 4, None]))
+    assert [(p.delta, p.p, p.wins) for p in found.pairs] == [(1, None, 3)]
+    assert ["1 row dropped" in found.notes[0], "Too few rows" in found.notes[1]] == [True, True]
+    assert found.verdicts[0].measure.best == ["b"]  # on its own rows, a would lead
+
+
+def test_sentences_ranks_and_direction():
+    found = scorelens.compare(example("Translation"), ["chrf", "ter", "distinct"])
+    chrf, ter, distinct = found.verdicts
+    assert [len(group) for group in chrf.ranks] == [1, 2]
+    assert ter.order[0] == "careful"
+    assert ter.sentence(ter.leading_pair).startswith("careful beats hasty by ")
+    assert "cannot tell" in chrf.sentence(chrf.pair("literal", "hasty"))
+    assert {pair.p for pair in distinct.pairs} == {None}
+    assert disagreement([chrf.measure, ter.measure]) is None
+    opposed = replace(ter.measure, scale=chrf.measure.scale)
+    assert "careful on chrF" in disagreement([chrf.measure, opposed])
+    assert [(p.a, p.b) for p in weigh(chrf.measure, "hasty").pairs] == [("hasty", "careful"), ("hasty", "literal")]
+
+
+def test_the_parts_of_a_bleu_gap_add_up():
+    dataset = example("Translation")
+    careful, _, hasty = results = scorelens.score(dataset, "bleu").results
+    parts = gaps.bleu_parts(careful, hasty)
+    assert (sum(parts.values()), parts["Brevity"] < 0) == (near(hasty.score - careful.score, 1e-9), True)
+    slices = gaps.slice_scores(Measure.of_results(results), dataset, gaps.by_tag(dataset, "topic"), ["careful"])
+    assert slices["travel (n=4)"] == near([scorelens.score(dataset.take(range(4)), "bleu").results[0].score], 1e-9)
+    assert sorted(row for rows in gaps.by_length(dataset).values() for row in rows) == list(range(12))
+
+
+def test_ngrams_that_only_one_system_gets():
+    dataset = scorelens.load(candidates={"a": ["red fox jumps"], "b": ["a fox sleeps"]}, references=["red fox sleeps"])
+    assert gaps.exclusive_ngrams(dataset, "a", "b", 1) == [[("red", 1)], [("sleeps", 1)]]
+
+
+def test_rag_questions_are_sorted_by_the_first_failure():
+    base = {"question": "q", "contexts": ["the shop opens early"], "relevant_ids": "d1"}
+    cases = [("d2", "shop opens"), ("d1", "parking costs nothing"), ("d1", "shop opens")]
+    scores = scorelens.score(
+        [base | {"retrieved_ids": ids, "answer": answer} for ids, answer in cases], ["mrr", "overlap"]
+    )
+    assert diagnosis.diagnose(scores, diagnosis.Thresholds()).outcomes == {
+        "data": [diagnosis.MISSED, diagnosis.UNFAITHFUL, diagnosis.FINE]
+    }

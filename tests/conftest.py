@@ -1,0 +1,126 @@
+import os
+import shutil
+import subprocess
+import tempfile
+import uuid
+from glob import glob
+
+import hypothesis
+import pytest
+import sqlalchemy as sa
+from click.testing import CliRunner
+from playwright.sync_api import sync_playwright
+
+import scorelens
+from scorelens.cli import main
+from scorelens.storage import Database
+from tests.server import CHROMIUM, SHARED, free_port, launch
+
+hypothesis.settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=60, database=None)
+hypothesis.settings.load_profile("seeded")
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_runtest_makereport():
+    """CI has everything, so there a skip is a failure."""
+    report = yield
+    if report.skipped and os.environ.get("SCORELENS_NO_SKIPS"):
+        report.outcome, report.longrepr = "failed", f"Skipped: {report.longrepr}"
+    return report
+
+
+@pytest.fixture(autouse=True, scope="session")
+def _private_home(tmp_path_factory):
+    with pytest.MonkeyPatch.context() as patch:
+        for name in [name for name in os.environ if name.startswith("SCORELENS_") and name != "SCORELENS_NO_SKIPS"]:
+            patch.delenv(name)
+        patch.setenv("SCORELENS_HOME", str(tmp_path_factory.mktemp("home")))
+        yield
+
+
+@pytest.fixture(scope="session")
+def shared():
+    if not SHARED.is_dir():
+        pytest.skip("the public data sets are not beside the checkout")
+    return SHARED
+
+
+@pytest.fixture(scope="session")
+def wmt(shared):
+    return scorelens.load(sorted((shared / "wmt22-en-de").glob("general*")))
+
+
+@pytest.fixture(scope="session")
+def model():
+    """Fetches a model by name, and returns the name."""
+
+    def fetch(name):
+        try:
+            scorelens.metrics.hub.fetch(name)
+        except scorelens.ScorelensError as error:
+            pytest.skip(str(error))
+        return name
+
+    return fetch
+
+
+@pytest.fixture
+def command():
+    return lambda *words: CliRunner().invoke(main, list(map(str, words)), catch_exceptions=False)
+
+
+@pytest.fixture(scope="session")
+def postgres():
+    """A real server of our own on loopback."""
+    found = sorted(glob("/usr/lib/postgresql/*/bin/initdb")) or [shutil.which("initdb")]
+    if not found[-1]:
+        pytest.skip("PostgreSQL is not installed")
+    user = "postgres" if os.geteuid() == 0 else None  # it refuses to run as root
+    with tempfile.TemporaryDirectory() as folder:
+        if user:
+            shutil.chown(folder, user)
+
+        def run(program, *arguments):
+            path = os.path.join(os.path.dirname(found[-1]), program)
+            subprocess.run(
+                [path, "-D", f"{folder}/data", *arguments], user=user, cwd=folder, check=True, stdout=subprocess.DEVNULL
+            )
+
+        port = free_port()
+        run("initdb", "-A", "trust", "-U", "postgres", "-E", "UTF8", "--no-sync")
+        run("pg_ctl", "-w", "-l", f"{folder}/log", "-o", f"-p {port} -h 127.0.0.1 -k {folder} -N 300", "start")
+        yield f"postgresql+psycopg://postgres@127.0.0.1:{port}"
+        run("pg_ctl", "-m", "immediate", "stop")
+
+
+@pytest.fixture
+def new_database(request, tmp_path):
+    """Makes the URL of an empty database of a kind."""
+
+    def make(kind):
+        name = f"t{uuid.uuid4().hex}"
+        if kind == "sqlite":
+            return f"sqlite:///{tmp_path / name}.db"
+        server = request.getfixturevalue("postgres")
+        with sa.create_engine(
+            f"{server}/postgres", isolation_level="AUTOCOMMIT", poolclass=sa.NullPool
+        ).connect() as admin:
+            admin.exec_driver_sql(f"CREATE DATABASE {name}")
+        return f"{server}/{name}"
+
+    return make
+
+
+@pytest.fixture(params=["sqlite", "postgresql"])
+def db(request, new_database):
+    opened = Database(new_database(request.param))
+    yield opened
+    opened.engine.dispose()
+
+
+@pytest.fixture(scope="module")
+def browser():
+    if not CHROMIUM:
+        pytest.skip("Chromium is not on PATH; set CHROMIUM to its location")
+    with sync_playwright() as playwright:
+        yield launch(playwright)

@@ -1,0 +1,157 @@
+"""The cache, background jobs and the cluster."""
+
+import os
+import subprocess
+import sys
+import threading
+import time
+
+import numpy as np
+import psutil
+import pytest
+
+import scorelens
+from scorelens.metrics import Counts, parse
+from scorelens.scoring import Run, StatsCache, engine
+from scorelens.scoring import jobs as jobs_module
+from scorelens.scoring.jobs import WORKER_DIED, Jobs
+from tests.judge_mock import judge_mock  # noqa: F401
+from tests.samples import SMALL_BERT
+from tests.server import free_port
+
+
+def dataset(rows=1200, systems="ab"):
+    outputs = {s: [f"{s} row {k % 97} of {k}" * bool(k % 50) for k in range(rows)] for s in systems}
+    return scorelens.load(candidates=outputs, references=[f"row {k} of many" for k in range(rows)])
+
+
+def blocks(run):
+    return [block for chunk in run.pending() for block in chunk]
+
+
+def test_a_restart_or_a_new_system_repeats_no_work(tmp_path):
+    first = Run(dataset(), parse("bleu"), StatsCache(tmp_path, 10**8)).results()
+    again = Run(dataset(systems="abc"), parse("bleu"), StatsCache(tmp_path, 10**8))
+    assert {system for system, _ in blocks(again)} == {"c"}
+    assert [r.to_dict() for r in again.results()[:2]] == [r.to_dict() for r in first]
+    assert len(blocks(Run(dataset(), parse("bleu:lowercase=true"), StatsCache(tmp_path, 10**8)))) == 6
+
+
+def test_a_cancelled_run_keeps_what_it_finished(tmp_path):
+    cache, cancel, data = StatsCache(tmp_path, 10**8), threading.Event(), dataset(6000)
+    with pytest.raises(engine.Cancelled):
+        Run(data, parse("chrf"), cache).results(report=lambda progress: progress.done and cancel.set(), cancel=cancel)
+    resumed = Run(data, parse("chrf"), cache)
+    assert 0 < len(blocks(resumed)) < 24
+    assert resumed.results()[1].score == Run(data, parse("chrf")).results()[1].score
+
+
+def test_the_cache_keeps_to_its_size(tmp_path):
+    cache = StatsCache(tmp_path, 10**6)
+    for key in range(60):
+        cache.put(str(key), Counts(np.random.default_rng(key).random((5000, 2))))
+    assert (cache.get("0"), cache.get("59").stats.shape) == (None, (5000, 2))
+    assert sum(file.stat().st_size for file in tmp_path.rglob("*.val")) <= 10**6
+
+
+def test_narrowing_is_seeded():
+    ids = [list(dataset().narrow(["b"], sample=5, seed=seed).rows) for seed in (1, 1, 2)]
+    assert (len(ids[0]), ids[0] == ids[1], ids[0] == ids[2]) == (5, True, False)
+
+
+def test_importing_the_app_and_listing_metrics_loads_no_torch():
+    check = "import sys, app, components.scoring, scorelens.cli; sys.exit(bool({'torch', 'numba', 'nltk'} & set(sys.modules)))"
+    assert subprocess.run([sys.executable, "-c", check], check=False).returncode == 0
+
+
+@pytest.fixture
+def jobs():
+    started = Jobs()
+    yield started
+    started.close()
+
+
+def settled(job):
+    assert job.idle.wait(120)
+    return job
+
+
+def test_a_long_model_run_waits_for_a_click_and_outlives_a_dead_worker(jobs, model, monkeypatch):
+    monkeypatch.setattr(jobs_module, "UNASKED_SECONDS", 0)
+    data, spec = dataset(400), parse(f"bertscore:model={model(SMALL_BERT)}")
+    job = settled(jobs.job(data, spec))
+    assert (job.results, job.proposal > 0) == (None, True)
+    jobs.resume(job)
+    while job.busy and not (job.progress and job.progress.done):
+        time.sleep(0.01)
+    for child in psutil.Process().children():
+        if "loky" in " ".join(child.cmdline()) and "tracker" not in " ".join(child.cmdline()):
+            child.kill()
+    assert settled(job).error == WORKER_DIED
+    jobs.resume(job)
+    assert settled(job).results[0].n == 400
+    assert jobs.job(data, spec) is job
+
+
+def test_nothing_is_downloaded_or_sent_unasked(jobs, judge_mock, monkeypatch):  # noqa: F811
+    monkeypatch.setattr(scorelens.metrics.hub, "folder", lambda name: None)
+    download, judge = (settled(jobs.job(dataset(3), parse(name))) for name in ("bertscore", "judge"))
+    assert (download.missing_model, download.proposal) == ("roberta-large", 1425)
+    assert (judge.proposal, judge_mock.asked) == (6, [])
+    jobs.resume(judge)
+    assert (settled(judge).results[0].score, len(judge_mock.asked)) == (4, 6)
+
+
+def test_the_quick_queue_is_bounded(jobs, model):
+    spec = parse(f"bertscore:model={model(SMALL_BERT)}")
+    begun = [jobs.job(dataset(1, [f"s{k}"]), spec, quick=True) for k in range(jobs_module.QUICK_QUEUE + 3)]
+    assert sum("Too many" in (settled(job).error or "") for job in begun) == 3
+
+
+def test_a_cluster_gives_equal_results_even_if_a_worker_is_killed():
+    distributed = pytest.importorskip("distributed")
+    address = f"tcp://127.0.0.1:{free_port()}"
+    dask = [sys.executable, "-m", "dask"]
+    commands = [
+        [
+            "scheduler",
+            "--host",
+            "127.0.0.1",
+            "--port",
+            address.rpartition(":")[2],
+            "--no-dashboard",
+            "--dashboard-address",
+            "127.0.0.1:0",
+        ]
+    ]
+    commands += [
+        [
+            "worker",
+            address,
+            "--host",
+            "127.0.0.1",
+            "--no-nanny",
+            "--nthreads",
+            "1",
+            "--no-dashboard",
+            "--dashboard-address",
+            "127.0.0.1:0",
+        ]
+    ] * 2
+    processes = [subprocess.Popen(dask + words, stderr=subprocess.DEVNULL, env=os.environ) for words in commands]
+
+    def kill_midway(spec, progress):
+        if spec.name == "ter" and progress.done > progress.total / 3:
+            processes[1].kill()
+
+    try:
+        with distributed.Client(address, timeout=60) as client:
+            client.wait_for_workers(2, timeout=60)
+        data, metrics = dataset(8000), ["bleu", "ter", "rougeL", "distinct"]
+        spread = scorelens.score(data, metrics, cache=False, scheduler=address, progress=kill_midway)
+        assert processes[1].wait(5) == -9
+    finally:
+        for process in processes:
+            process.kill()
+            process.wait()
+    assert spread.to_dict() == scorelens.score(data, metrics, cache=False).to_dict()

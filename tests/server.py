@@ -1,0 +1,104 @@
+"""A real Scorelens server and a real Chromium, for the browser tests and the benchmarks."""
+
+import os
+import shutil
+import signal
+import socket
+import subprocess
+import sys
+import time
+import urllib.request
+from contextlib import suppress
+from pathlib import Path
+
+from playwright.sync_api import Browser, Page, Playwright
+
+ROOT = Path(__file__).parent.parent
+SHARED = ROOT.parent / "shared" / "data"
+CHROMIUM = os.environ.get("CHROMIUM") or next(
+    filter(None, map(shutil.which, ("chromium", "chromium-browser", "google-chrome"))), None
+)
+CHROMIUM_FLAGS = [
+    "--disable-gpu",
+    "--disable-quic",
+    "--disable-background-networking",
+    "--disable-component-update",
+    "--disable-sync",
+]
+
+
+def free_port() -> int:
+    with socket.socket() as probe:
+        probe.bind(("127.0.0.1", 0))
+        return int(probe.getsockname()[1])
+
+
+def wait_for(url: str, process: "subprocess.Popen[bytes]", seconds: float = 60) -> None:
+    deadline = time.monotonic() + seconds
+    while time.monotonic() < deadline and process.poll() is None:
+        with suppress(OSError), urllib.request.urlopen(url, timeout=2):
+            return
+        time.sleep(0.02)
+    raise RuntimeError(f"Nothing answers at {url}")
+
+
+class Server:
+    def __init__(
+        self,
+        home: Path,
+        host: str = "127.0.0.1",
+        command: tuple[str, ...] = (sys.executable, "-m", "scorelens"),
+        **environment: str,
+    ) -> None:
+        home.mkdir(parents=True, exist_ok=True)
+        self.home, self.port, self.log = home, free_port(), home / "server.log"
+        self.url = f"http://127.0.0.1:{self.port}"
+        self.database_url = f"sqlite:///{home / 'scorelens.db'}"
+        self._command = [*command, "serve", "--no-browser", "--host", host, "--port", str(self.port)]
+        self._environment = os.environ | {"SCORELENS_HOME": str(home)} | environment
+
+    def start(self) -> "Server":
+        with self.log.open("ab") as log:
+            self.process = subprocess.Popen(
+                self._command, env=self._environment, cwd=self.home, stdout=log, stderr=log, start_new_session=True
+            )
+        wait_for(f"{self.url}/_stcore/health", self.process)
+        return self
+
+    def kill(self) -> None:
+        """As a power cut would: the server and its workers, with no chance to tidy up."""
+        with suppress(ProcessLookupError):
+            os.killpg(self.process.pid, signal.SIGKILL)
+        self.process.wait()
+
+    def restart(self) -> None:
+        self.kill()
+        self.start()
+
+
+def launch(playwright: Playwright) -> Browser:
+    return playwright.chromium.launch(executable_path=CHROMIUM, args=CHROMIUM_FLAGS)
+
+
+def settle(page: Page, seconds: float = 60) -> None:
+    """Wait until the script has finished and the page has stopped changing."""
+    page.wait_for_function(
+        """() => {
+            const app = document.querySelector('[data-testid=stApp]')
+            const busy = !app || app.dataset.testScriptState !== 'notRunning' || !document.querySelector('[data-testid=stElementContainer]')
+                || document.querySelector('[data-testid=stSkeleton], [data-stale=true]')
+            if (busy) window.calmSince = undefined
+            else if (Date.now() - (window.calmSince ??= Date.now()) > 220) return !(window.calmSince = undefined)
+        }""",
+        timeout=seconds * 1000,
+        polling=20,
+    )
+
+
+def choose(page: Page, label: str, option: str) -> None:
+    """Pick an option of a select box or a multiselect."""
+    box = page.get_by_role("combobox", name=label).last
+    box.click()
+    box.fill(option)
+    page.get_by_role("option", name=option, exact=True).click()
+    settle(page)
