@@ -1,5 +1,6 @@
 """The data, timing and tables that the benchmarks share."""
 
+import gc
 import time
 from collections.abc import Callable, Iterable, Sequence
 from concurrent.futures import ProcessPoolExecutor
@@ -23,6 +24,7 @@ def wmt() -> Dataset:
 
 
 def seconds(work: Callable[[], object]) -> float:
+    gc.collect()  # or the work pays for what was loaded before it
     started = time.perf_counter()
     work()
     return time.perf_counter() - started

@@ -22,7 +22,6 @@ BASE = "MoritzLaurer/DeBERTa-v3-base-mnli-fever-anli"
 SETTINGS = [
     "overlap",
     "faithfulness",
-    "faithfulness:evidence=2",
     "faithfulness:window=40,evidence=2",
     f"faithfulness:model={BASE}",
 ]

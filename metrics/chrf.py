@@ -35,6 +35,8 @@ def _averages(totals: Floats) -> tuple[Floats, Floats]:
 
 
 class ChrfScorer(Scorer):
+    threads = 2
+
     def prepare(self, dataset: Dataset) -> None:
         whole = self.settings.whole
         self.library = CHRF(whole("char_order"), whole("word_order"), whole("beta"), self.settings.flag("lowercase"))

@@ -6,6 +6,7 @@ from collections import Counter
 from collections.abc import Callable, Sequence
 from functools import lru_cache, partial
 from itertools import chain
+from weakref import WeakKeyDictionary
 
 import numpy as np
 
@@ -35,6 +36,8 @@ PairCounter = Callable[[str, str], tuple[float, int, int]]
 
 MAX_SKIP_BIGRAMS = 500_000
 MAX_LCS_CELLS = 50_000_000
+# The variants share a Dataset's tokenised words.
+_vocabularies: WeakKeyDictionary[Dataset, dict[tuple[bool, ...], Vocabulary]] = WeakKeyDictionary()
 _RECALL = {Mark.MATCH: "recalled", Mark.MISS: "missed, or not in the reference"}
 
 
@@ -57,7 +60,8 @@ class RougeScorer(MeanScorer):
         self.beta = self.settings.number("beta")
         self.words = partial(_words, ascii_only=self.settings["tokenize"] == "ascii")
         self.tokens = partial(_tokens, **self.words.keywords, stem=self.settings.flag("stem"))
-        self.vocabulary = Vocabulary(self.tokens)
+        known = _vocabularies.setdefault(dataset, {})
+        self.vocabulary = known.setdefault(tuple(self.tokens.keywords.values()), Vocabulary(self.tokens))
 
     @abstractmethod
     def tally(self, segments: Sequence[Segment]) -> Floats:

@@ -1,5 +1,6 @@
 """What the metrics that rest on sacreBLEU share: its word tokenisers and its signatures."""
 
+from functools import cache
 from typing import Any
 
 from sacrebleu.metrics.bleu import BLEU
@@ -26,6 +27,7 @@ class Tokenizer:
         self.name, self.lowercase = name, lowercase
         self._tokenize = BLEU(tokenize=name).tokenizer
         self._vocabulary = Vocabulary(self._split_word)
+        self._ending = cache(self._split_ending)
 
     def __reduce__(self) -> tuple[Any, ...]:
         return Tokenizer, (self.name, self.lowercase)
@@ -34,9 +36,16 @@ class Tokenizer:
         return str(self._tokenize((text.lower() if self.lowercase else text).rstrip())).split()
 
     def _split_word(self, word: str) -> list[str]:
-        if word.isalpha():  # 13a only ever splits at punctuation
-            return [word.lower() if self.lowercase else word]
-        return self.split(word)
+        """13a treats all letters alike, so what it does to "a." it does to "noon." """
+        letters = word.rstrip('.,:;!?)"”“')
+        if not letters.isalpha():
+            return self.split(word)
+        joined, apart = self._ending(word[len(letters) :])
+        return [(letters.lower() if self.lowercase else letters) + joined, *apart]
+
+    def _split_ending(self, punctuation: str) -> tuple[str, list[str]]:
+        first, *apart = self.split(f"a{punctuation}")
+        return first[1:], apart
 
     def encode(self, text: str) -> bytes:
         # 13a pads a text with spaces and looks no further than one, so it can go word by word; the

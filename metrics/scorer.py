@@ -83,6 +83,9 @@ class Scorer(ABC):
 
     libraries: ClassVar[tuple[str, ...]] = ()
     batch: ClassVar[int] = 16  # segments handed to a model or an endpoint at a time
+    threads: ClassVar[int] = (
+        1  # more pays only where compiled loops, which release the interpreter, take most of the time
+    )
     width: int
 
     def __init__(self, metric: str, settings: Settings, dataset: Dataset) -> None:

@@ -20,6 +20,7 @@ _MARKS = {kernels.KEEP: Mark.MATCH, kernels.REPLACE: Mark.PARTIAL, kernels.DELET
 
 class TerScorer(Scorer):
     width = 2
+    threads = 4
 
     def prepare(self, dataset: Dataset) -> None:
         flag = self.settings.flag

@@ -1,5 +1,6 @@
 """Words, sentences, scripts and languages."""
 
+import re
 from collections import Counter
 from collections.abc import Sequence
 from functools import cache, lru_cache
@@ -14,6 +15,7 @@ from .lazy import library
 _OTHER_UNSPACED = r"\p{Hiragana}\p{Katakana}\u30fc\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}\p{Tibetan}"
 _UNSPACED = rf"\p{{Han}}{_OTHER_UNSPACED}"
 _WORD = regex.compile(rf"[{_UNSPACED}]\p{{M}}*|[[\p{{L}}\p{{N}}\p{{M}}]--[{_UNSPACED}]]+", regex.V1)
+_ASCII_WORD = re.compile("[a-z0-9]+")
 _CHARACTER = regex.compile(rf"([{_UNSPACED}]\p{{M}}*)")
 _HAN = regex.compile(r"\p{Han}")
 _ENGLISH = frozenset(["the", "and", "with", "that", "this", "from", "have", "because", "were", "which"])
@@ -27,7 +29,8 @@ class Stemmer(Protocol):
 
 def words(text: str) -> list[str]:
     """Lower-cased runs of letters and digits in any script; one character each where there are no spaces."""
-    return _WORD.findall(text.lower())
+    lowered = text.lower()
+    return (_ASCII_WORD if lowered.isascii() else _WORD).findall(lowered)  # the same, but re is quicker
 
 
 def space_characters(text: str) -> str:

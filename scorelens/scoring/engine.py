@@ -221,9 +221,8 @@ class Run:
         done = total - sum(len(rows) for chunk in self.pending() for _, rows in chunk)
         cost, spent = sum(map(self._cost, self.pending())), 0
         report(Progress(done, total))
-        one_by_one = self._costly or not self.spec.metric.additive
-        threads = min(4, os.cpu_count() or 1)  # more only queue for the interpreter lock
-        ahead = getattr(executor, "capacity", 1 if one_by_one else threads + 1)
+        threads = min(self.scorer.threads, os.cpu_count() or 1)
+        ahead = getattr(executor, "capacity", threads)
         with nullcontext(executor) if executor else ThreadPoolExecutor(threads) as pool:
             for chunk in self._work(pool, ahead, cancel or threading.Event()):
                 done, spent = done + sum(len(rows) for _, rows in chunk), spent + self._cost(chunk)
