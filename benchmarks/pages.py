@@ -28,10 +28,12 @@ PAGES = {
     "Learn": "text=When to use it",
 }
 _EDIT = """async ([text]) => {
-    const area = document.querySelector('textarea[aria-label="Candidate A"]'), table = () => document.querySelector('.sl-grid').innerText
+    const area = document.querySelector('textarea[aria-label="Candidate A"]')
+    const table = () => document.querySelector('.sl-grid').innerText
     const before = table(), started = performance.now()
     area.blur()
-    while (table() === before || !document.querySelector('.sl-tokens').innerText.includes(text)) await new Promise(requestAnimationFrame)
+    while (table() === before || !document.querySelector('.sl-tokens').innerText.includes(text))
+        await new Promise(requestAnimationFrame)
     return (performance.now() - started) / 1000
 }"""
 

@@ -26,7 +26,8 @@ _RATE = """([cards, delay]) => {
         for (let k = 0; k < cards; k++) {
             for (const key of '43524') document.dispatchEvent(new KeyboardEvent('keydown', {key}))
             const form = root.querySelector('form'), started = performance.now()
-            const replaced = new Promise(done => new MutationObserver(() => form.isConnected || done()).observe(root, {childList: true}))
+            const replaced = new Promise(done =>
+                new MutationObserver(() => form.isConnected || done()).observe(root, {childList: true}))
             document.dispatchEvent(new KeyboardEvent('keydown', {key: 'Enter'}))
             await Promise.race([replaced, pause(30000)])
             waits.push((performance.now() - started) / 1000)

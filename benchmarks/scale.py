@@ -5,6 +5,7 @@ import resource
 import sys
 import tempfile
 from pathlib import Path
+from typing import Any
 
 import pandas as pd
 import psutil
@@ -53,7 +54,7 @@ def _score(file: Path) -> tuple[float, float]:
 
 
 def main() -> None:
-    rows = []
+    rows: list[tuple[Any, ...]] = []
     with tempfile.TemporaryDirectory() as folder:
         frames = [pd.read_csv(write_table(Path(folder, "table"), n, 1), dtype=str) for n in (30_000, 300_000)]
         for suffix, write in WRITERS.items():

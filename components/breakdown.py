@@ -30,7 +30,8 @@ def _highlight(block: blocks.Highlight) -> None:
         tokens = "".join(map(_token, line.tokens[:MAX_TOKENS])) + " …" * (len(line.tokens) > MAX_TOKENS)
         scrolls = ' tabindex="0"' * (sum(len(token.text) for token in line.tokens) > 400)
         parts.append(
-            f'<div class="sl-label">{html.escape(line.label)}</div><div class="sl-tokens" dir="auto"{scrolls}>{tokens or "(empty)"}</div>'
+            f'<div class="sl-label">{html.escape(line.label)}</div><div class="sl-tokens" '
+            f'dir="auto"{scrolls}>{tokens or "(empty)"}</div>'
         )
     used = {token.mark for line in block.lines for token in line.tokens}
     legend = "".join(_token(blocks.Token(meaning, mark)) for mark, meaning in block.legend.items() if mark in used)

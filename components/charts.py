@@ -141,7 +141,7 @@ def curve(block: blocks.Curve) -> go.Figure:
         "hoverinfo": "skip",
     }
     x, y = block.point
-    point = {
+    point: dict[str, Any] = {
         "type": "scatter",
         "mode": "markers+text",
         "x": [x],
@@ -165,11 +165,11 @@ def matrix(
     """The arguments of `figure` for a heat map; `titles` are of the columns, the rows and the colour."""
     trace = {
         "type": "heatmap",
-        "z": np.where(np.isnan(values), None, values.round(3)).tolist(),
+        "z": values.round(3).tolist(),
         "hoverinfo": "z",
         "xgap": 1,
         "ygap": 1,
-    }  # type: ignore[call-overload]
+    }
     trace |= {
         "colorscale": _BLUES,
         "colorbar": {"title": {"text": titles[2], "side": "right"}, "thickness": 12},

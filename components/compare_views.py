@@ -1,5 +1,6 @@
 """The parts of the Compare page."""
 
+from collections.abc import Callable
 from functools import lru_cache
 
 import pandas as pd
@@ -67,8 +68,10 @@ def ranking(verdict: Verdict, baseline: str | None, systems: tuple[str, ...]) ->
             )
     if tested:
         text.note(
-            "p is how often chance alone would give a gap this large, raised to allow for the number of comparisons (Holm). "
-            "Below 0.05 the gap counts as real and its marker is filled; “=” joins systems that their group's leader does not reliably beat. "
+            "p is how often chance alone would give a gap this large, raised to allow for "
+            "the number of comparisons (Holm). "
+            "Below 0.05 the gap counts as real and its marker is filled; “=” joins systems that their "
+            "group's leader does not reliably beat. "
             "The bars, and figures in brackets, are 95% intervals for one comparison."
         )
     text.notes(verdict.notes)
@@ -82,7 +85,8 @@ def _bleu_parts(space: Workspace, a: str, b: str) -> None:
         if parts := gaps.bleu_parts(*(results[space.dataset.systems.index(system)] for system in (a, b))):
             parts = {name: value * display().factor(spec.scale) for name, value in parts.items()}
             text.note(
-                f"The parts add up to the whole gap, {sum(parts.values()):+.3g} BLEU. To the right, {b} is ahead; to the left, {a}."
+                f"The parts add up to the whole gap, {sum(parts.values()):+.3g} BLEU. To the "
+                f"right, {b} is ahead; to the left, {a}."
             )
             charts.show(
                 charts.signed_bars(parts, f"BLEU of {b} minus {a}", "Part of BLEU"),
@@ -172,7 +176,7 @@ def head_to_head(space: Workspace, verdict: Verdict, results: list[Result]) -> N
         "compare:tally",
         "Wins, ties and losses by row",
     )
-    views = {
+    views: dict[str, Callable[[], None]] = {
         "BLEU by part": lambda: _bleu_parts(space, a, b),
         "By length or tag": lambda: _slices(space, measure, a, b),
         "N-grams": lambda: _ngrams(space, a, b),

@@ -21,7 +21,8 @@ if TYPE_CHECKING:
 
 
 def download(label: str, name: str, content_key: object, make: Callable[[], str | bytes]) -> None:
-    """The file is made on the click. Its name holds a hash, because Streamlit can confuse large downloads of one name."""
+    """The file is made on the click. Its name holds a hash, because Streamlit can confuse large downloads of
+    one name."""
     stem, _, suffix = name.rpartition(".")
     st.download_button(
         label,
@@ -78,8 +79,10 @@ def _export(
 
     people = memo.human_measures(rated.ratings, scores.dataset) if rated else []
     verdicts = [memo.weigh(measure, baseline, test, seed) for measure in (*memo.measures(scores), *people)]
-    comparison = Comparison(scores, verdicts, baseline, test, seed, rated and rated.ratings.matched(scores.dataset))
-    grid, methods = comparison_grid(comparison, display()), Methods(comparison, rated and rated.design)
+    comparison = Comparison(
+        scores, verdicts, baseline, test, seed, rated.ratings.matched(scores.dataset) if rated else None
+    )
+    grid, methods = comparison_grid(comparison, display()), Methods(comparison, rated.design if rated else None)
     key = [title, scores.dataset.fingerprint, methods.paragraph, display().unit, rated and rated.ratings.fingerprint]
     latex, markdown, files, prose, command = st.tabs(["LaTeX", "Markdown", "Report and files", "Methods", "Reproduce"])
     with latex:

@@ -20,7 +20,8 @@ FORMATS = "CSV, TSV, XLSX, JSON, JSON Lines, Parquet, or text files with one tex
 
 
 def kept(slot: str, key: object, make: Callable[[], T]) -> T:
-    """The last value made for this slot in this session, unless `key` has changed: a file is read once, not on every click."""
+    """The last value made for this slot in this session, unless `key` has changed: a file is read once, not on
+    every click."""
     found = st.session_state.get(f"kept:{slot}")
     if found is None or found[0] != key:
         found = st.session_state[f"kept:{slot}"] = (key, make())
@@ -37,7 +38,7 @@ def pasted(name: str, content: str, lines: bool = False) -> list[inputs.Source]:
 
 
 def uploads(label: str, key: str, several: bool = True) -> list[inputs.Source]:
-    found: Any = st.file_uploader(label, accept_multiple_files=several, key=key)  # type: ignore[call-overload]
+    found: Any = st.file_uploader(label, accept_multiple_files=several, key=key)
     files = found if several else [found] * bool(found)
     return kept(
         key, [file.file_id for file in files], lambda: [inputs.Source(file.name, file.getvalue()) for file in files]

@@ -92,7 +92,8 @@ def saved_evaluations(page_size: int = 10) -> None:
             with st.container(gap=None):
                 text.plain(evaluation.name)
                 text.note(
-                    f"{plural(evaluation.items, 'item')} · {listing(evaluation.systems, 4)} · {datetime.fromtimestamp(evaluation.created):%d %b %Y}"
+                    f"{plural(evaluation.items, 'item')} · {listing(evaluation.systems, 4)} · "
+                    f"{datetime.fromtimestamp(evaluation.created):%d %b %Y}"
                 )
             if st.button("Open", key=f"open:{evaluation.id}"):
                 remember("e", evaluation.id)

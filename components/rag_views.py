@@ -31,7 +31,8 @@ def load_log() -> None:
     log, trec = st.tabs(["RAG log", "TREC files"])
     with log:
         st.caption(
-            "A row per question and system, with any of: `id`, `system`, `question`, `contexts`, `answer`, `retrieved_ids`, `relevant_ids`."
+            "A row per question and system, with any of: `id`, `system`, `question`, `contexts`, "
+            "`answer`, `retrieved_ids`, `relevant_ids`."
         )
         library.new_evaluation(destination="RAG")
     with trec, text.refusals():

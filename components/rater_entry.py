@@ -33,10 +33,10 @@ def linked_rater() -> tuple[store.Study, Rater]:
     db = Database.default()
     if "r" in st.query_params:
         rater = raters.by_token(db, st.query_params["r"])
-        study = rater and store.find(db, rater.study_id)
+        study = store.find(db, rater.study_id) if rater else None
     else:
         study = store.by_join_token(db, st.query_params["join"])
-        rater = study and raters.by_browser(db, study.id, visitor.browser())
+        rater = raters.by_browser(db, study.id, visitor.browser()) if study else None
     if study is None or (rater and rater.revoked):
         _turn_away(REVOKED)
     if study.closed:
@@ -70,7 +70,8 @@ def named_rater() -> tuple[store.Study, Rater]:
         remember("study", study.id)
 
     st.write(
-        "Rate outputs here, with the system hidden. The same name resumes where it stopped. For a team or a class, make links on the Studies page."
+        "Rate outputs here, with the system hidden. The same name resumes where it stopped. For a team "
+        "or a class, make links on the Studies page."
     )
     own = {f"{study.name} ({study.id[:4]})": study for study in live if not study.origin}
     picked = (

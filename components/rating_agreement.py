@@ -95,15 +95,18 @@ def agreement_view(rated: Rated, dataset: Dataset | None) -> None:
         text.notes(note for note in dimension.notes if note != dimension.sentence)
     text.grid(agreement_grid(agreement))
     text.note(
-        "Krippendorff's alpha is 1 when raters always agree and 0 when they do no better than chance. From 0.80 is usually called reliable, and from 0.67 tentative."
+        "Krippendorff's alpha is 1 when raters always agree and 0 when they do no better than chance. From 0.80 is "
+        "usually called reliable, and from 0.67 tentative."
     )
     others = st.expander("Other coefficients", on_change="rerun", key="ratings:coefficients")
     if others.open:
         with others:
             text.grid(coefficient_grid(agreement))
             text.note(
-                "Nominal alpha and kappa count only exact matches; ordinal, interval and weighted forms give credit for near ones. "
-                "Gwet's coefficients stay steady when one rating dominates. ICC is the share of variance that is due to the outputs, for one rater (1) or their mean (k)."
+                "Nominal alpha and kappa count only exact matches; ordinal, interval and "
+                "weighted forms give credit for near ones. "
+                "Gwet's coefficients stay steady when one rating dominates. ICC is the share of variance that is "
+                "due to the outputs, for one rater (1) or their mean (k)."
             )
             pairs = [tuple(pair.values()) for pair in dimension.cohen[:200]]
             text.grid(

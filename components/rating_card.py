@@ -24,7 +24,8 @@ _component = st.components.v2.component(
 
 @dataclass
 class _Sitting:
-    """One rater in one tab. `looking_at` is the position of an earlier card; `turn` tells the browser that an answer came."""
+    """One rater in one tab. `looking_at` is the position of an earlier card; `turn` tells the browser that an
+    answer came."""
 
     looking_at: int | None = None
     problem: str = ""
@@ -85,7 +86,8 @@ def _content(rater: Rater, sitting: _Sitting, place: assignment.Place) -> dict[s
 def _finished(place: assignment.Place, sitting: _Sitting) -> None:
     skipped = f" You skipped {place.count(State.SKIPPED)}." * bool(place.count(State.SKIPPED))
     text.callout(
-        f"Nothing is left for you to rate. You rated {plural(place.count(State.DONE), 'card')}, and all are saved.{skipped} Thank you!",
+        f"Nothing is left for you to rate. You rated {plural(place.count(State.DONE), 'card')}, "
+        f"and all are saved.{skipped} Thank you!",
         "success",
     )
     with st.container(horizontal=True):

@@ -62,7 +62,8 @@ def _import() -> None:
             return
         scales = listing([f"{name} ({points[0]:g} to {points[-1]:g})" for name, points in ratings.scales.items()], 8)
         text.lead(
-            f"{plural(len(ratings.frame), 'rating')} by {plural(len(ratings.raters), 'rater')} of {plural(ratings.frame['output'].nunique(), 'output')}."
+            f"{plural(len(ratings.frame), 'rating')} by {plural(len(ratings.raters), 'rater')} of "
+            f"{plural(ratings.frame['output'].nunique(), 'output')}."
         )
         text.notes([f"Dimensions: {scales}.", *ratings.all_notes])
         st.dataframe(

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from functools import lru_cache
+from typing import Any
 
 import plotly.colors
 import plotly.graph_objects as go
@@ -37,7 +38,7 @@ def _answers(ratings: Ratings, dimension: str) -> go.Figure:
     )
     shares = shares.loc[frame.groupby("system")["value"].mean().sort_values(ascending=False).index]
     middle = (scale[0] + scale[-1]) / 2
-    start = -sum(shares[point] * (1 if point < middle else 0.5) for point in scale if point <= middle)
+    start: Any = -sum(shares[point] * (1 if point < middle else 0.5) for point in scale if point <= middle)
     colours = plotly.colors.sample_colorscale(_WORST_TO_BEST, max(len(scale), 2))
     bars = []
     for point, colour in zip(scale, colours, strict=False):
@@ -48,7 +49,7 @@ def _answers(ratings: Ratings, dimension: str) -> go.Figure:
             "x": shares[point].tolist(),
             "base": list(start),
             "name": f"{point:g}",
-        }  # type: ignore[arg-type]
+        }
         labels = {
             "text": [f"{point:g}" if share >= 6 else "" for share in shares[point]],
             "textposition": "inside",
@@ -100,7 +101,10 @@ def results_view(ratings: Ratings, systems: Sequence[str]) -> None:
     normalised = st.toggle(
         "Normalise each rater",
         key="ratings:normalise",
-        help="Measures each rating in standard deviations from its rater's own mean, which evens out harsh and lenient raters.",
+        help=(
+            "Measures each rating in standard deviations from its rater's own mean, which "
+            "evens out harsh and lenient raters."
+        ),
     )
     measures = _measures(ratings, normalised)
     with answer:
@@ -108,7 +112,8 @@ def results_view(ratings: Ratings, systems: Sequence[str]) -> None:
         text.grid(means_grid(measures))
         spans = " The small figures are 95% intervals, from resampling items." * any(measures[0].intervals())
         text.note(
-            f"{plural(len(ratings.once), 'rating')} of {plural(ratings.once['output'].nunique(), 'output')} by {plural(len(ratings.raters), 'rater')}. ★ is the best.{spans}"
+            f"{plural(len(ratings.once), 'rating')} of {plural(ratings.once['output'].nunique(), 'output')} by "
+            f"{plural(len(ratings.raters), 'rater')}. ★ is the best.{spans}"
         )
     by_dimension = {measure.dimension: measure for measure in measures[: len(ratings.dimensions)]}
     measure = choose("A closer look at", by_dimension, "ratings:dimension")

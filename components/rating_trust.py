@@ -147,7 +147,8 @@ def _verdict(scores: Scores, ratings: Ratings) -> tuple[Correlations, Ranking]:
     with right:
         text.grid(_table(ranking))
     text.note(
-        f"{_LEVEL_MEANINGS[level]} A correlation of 1 is perfect and 0 is none; the bars are 95% intervals. Pearson compares values, "
+        f"{_LEVEL_MEANINGS[level]} A correlation of 1 is perfect and 0 is none; the bars are "
+        "95% intervals. Pearson compares values, "
         "Spearman ranks and Kendall pairs. The chart reverses metrics on which lower is better."
     )
     text.notes(note for note in found.ratings.notes if note not in ratings.notes)
@@ -178,7 +179,8 @@ def which_metric(rated: Rated, texts: Dataset | None, evaluation: Evaluation | N
     """Scores the study's own copy of the texts, on the evaluation's metrics until others are chosen here."""
     if texts is None:
         text.callout(
-            "These ratings came without texts. Load the texts on the Data page, then import the ratings again and choose that evaluation."
+            "These ratings came without texts. Load the texts on the Data page, then import the "
+            "ratings again and choose that evaluation."
         )
         return
     key = f"trust:specs:{rated.study.id}"

@@ -83,7 +83,8 @@ def conventions(scene: Scene) -> None:
         if c.spec in found.scores.specs
     ]
     st.write(
-        "The texts are the same in every row; only the settings differ. Each is an option under Metrics, and in the command."
+        "The texts are the same in every row; only the settings differ. Each is an option "
+        "under Metrics, and in the command."
     )
     text.grid(Grid(["Convention, and what differs", "As an option", *scene.names], rows, labels=2))
     scoring.status(found, key="conventions")

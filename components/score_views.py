@@ -69,7 +69,7 @@ def _details(results: Sequence[Result]) -> None:
                     f"{shown:,.0f}" if whole else f"{shown:.3f}" if name == "brevity_penalty" else shown
                 )
         rows.append(row)
-    header = list(max(rows, key=len))
+    header = list(dict.fromkeys(name for row in rows for name in row))
     if len(header) > 2:
         text.grid(
             Grid.plain(header, [[row.get(name) for name in header] for row in rows], digits=2 if factor == 1 else 4)

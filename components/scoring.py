@@ -71,7 +71,8 @@ def _question(job: Job) -> tuple[str, str]:
     if job.spec.metric.engine is Engine.ENDPOINT:
         endpoint = judge.Endpoint.configured()
         return (
-            f"{label} will make {plural(int(amount), 'call')} to {endpoint.model}, sending sources, contexts and outputs to {endpoint.host}.",
+            f"{label} will make {plural(int(amount), 'call')} to {endpoint.model}, sending sources, "
+            f"contexts and outputs to {endpoint.host}.",
             "Run the judge",
         )
     return (
@@ -121,7 +122,8 @@ def status(scoring: Scoring, on_change: OnChange | None = None, key: str = "") -
             st.fragment(_progress, run_every=0.3 if running[0].quick else 1)(running, key)
         if scoring.withheld:
             text.note(
-                f"Not shown, because the owner has not enabled it for guests: {listing([s.label for s in scoring.withheld])}."
+                "Not shown, because the owner has not enabled it for guests: "
+                f"{listing([s.label for s in scoring.withheld])}."
             )
         if visitor.is_owner() and any(NO_WORDNET in results[0].scorer.remarks for results in scoring.scores.by_metric):
             _offer_wordnet(key)

@@ -82,7 +82,7 @@ def pick_row(frame: pd.DataFrame, key: str, description: str, height: int = 285)
         frame,
         hide_index=True,
         height=min(height, 38 + 35 * len(frame)),
-        column_config=numbers | texts,
+        column_config={str(name): config for name, config in (numbers | texts).items()},
         on_select=pick_the_clicked_row,
         selection_mode=["single-row-required", "single-cell"],
         placeholder="n/a",

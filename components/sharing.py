@@ -42,7 +42,8 @@ def link(path: str) -> None:
         st.image(image.getvalue(), width=220 if len(url) < 200 else 360, alt="QR code of the link")
     if access.is_loopback(urlsplit(url).hostname or ""):
         st.caption(
-            "This address works only on this computer. For others, start with `scorelens serve --host 0.0.0.0`, or set the public address under Studies, Sharing."
+            "This address works only on this computer. For others, start with `scorelens serve --host 0.0.0.0`, "
+            "or set the public address under Studies, Sharing."
         )
 
 
@@ -50,7 +51,8 @@ def new_key_notice() -> None:
     if key := st.session_state.get("new_key"):
         with st.container(border=True):
             text.callout(
-                "Scorelens is now shared, so other browsers need this owner key to see stored data. Keep it: it is not shown again. This browser stays signed in.",
+                "Scorelens is now shared, so other browsers need this owner key to see stored data. Keep it: it is "
+                "not shown again. This browser stays signed in.",
                 "warning",
             )
             with st.container(horizontal=True, vertical_alignment="center"):

@@ -86,7 +86,8 @@ def _delete(study: store.Study) -> None:
     with Database.default().read() as connection:
         count = store.count_ratings(connection, study.id)
     text.plain(
-        f"{study.title} and its {plural(count, 'rating')} will be gone for good. You can export them on the Ratings page first."
+        f"{study.title} and its {plural(count, 'rating')} will be gone for good. You can "
+        "export them on the Ratings page first."
     )
     if st.button("Delete for good", type="primary"):
         store.delete(Database.default(), study.id)

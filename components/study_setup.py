@@ -113,7 +113,8 @@ def new_study() -> None:
     with st.container(horizontal=True, vertical_alignment="center"):
         create = st.button("Create the study", type="primary")
         st.caption(
-            f"Up to {plural(items * len(systems or whole.systems), 'output')}; identical outputs of an item are rated once."
+            f"Up to {plural(items * len(systems or whole.systems), 'output')}; identical "
+            "outputs of an item are rated once."
         )
     if create:
         with text.refusals():

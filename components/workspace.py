@@ -76,8 +76,12 @@ def open_example(name: str) -> str:
 
 
 def example_buttons(names: Sequence[str] = tuple(EXAMPLES)) -> bool:
+    def save(name: str) -> None:
+        open_example(name)
+
     with st.container(horizontal=True):
-        return any([st.button(f"{name} example", on_click=open_example, args=(name,)) for name in names])  # noqa: C419
+        clicked = [st.button(f"{name} example", on_click=save, args=(name,)) for name in names]
+    return any(clicked)
 
 
 def pick_evaluation() -> Evaluation | None:

@@ -18,6 +18,6 @@ __all__ = [
     "Citation", "Counts", "Dataset", "Details", "Dimension", "Engine", "Explanation", "Floats",
     "InputError", "Item", "Metric", "Need", "Note", "Option", "Output", "Scale", "ScorelensError", "Scorer",
     "Segment", "Spec", "UnavailableError", "Value",
-    "available", "digest", "explanation", "fitting", "headlines", "hub", "judge", "library", "parse", "ratio", "require_known",
-    "text", "variants", "wordnet",
+    "available", "digest", "explanation", "fitting", "headlines", "hub", "judge", "library", "parse", "ratio",
+    "require_known", "text", "variants", "wordnet",
 ]  # fmt: skip

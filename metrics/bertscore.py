@@ -231,7 +231,10 @@ METRICS = (
         headline=True,
         engine=Engine.MODEL,
         summary="A language model matches each token to the one closest in meaning.",
-        formula=r"P = \operatorname{mean}_i \max_j \cos(c_i, r_j) \quad R = \operatorname{mean}_j \max_i \cos(c_i, r_j) \quad F = \frac{2PR}{P+R}",
+        formula=(
+            r"P = \operatorname{mean}_i \max_j \cos(c_i, r_j) \quad R = \operatorname{mean}_j \max_i "
+            r"\cos(c_i, r_j) \quad F = \frac{2PR}{P+R}"
+        ),
         scorer=BertScorer,
         scale=Scale("up to 100; negative is possible when rescaled"),
         options=(
@@ -266,8 +269,10 @@ METRICS = (
             "Opposites and wrong numbers look alike to it.",
         ),
         differences=(
-            "RoBERTa's leading space is restored, which bert-score 0.3.13 loses on transformers 5; the published values need it.",
-            "An empty candidate scores 0, a text cut at the model's limit gets a note, and IDF is off for a single row.",
+            "RoBERTa's leading space is restored, which bert-score 0.3.13 loses on "
+            "transformers 5; the published values need it.",
+            "An empty candidate scores 0, a text cut at the model's limit gets a note, "
+            "and IDF is off for a single row.",
         ),
     ),
 )

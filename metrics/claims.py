@@ -6,7 +6,10 @@ from collections.abc import Sequence
 from .text import sentences
 
 _BULLET = re.compile(r"^\s*(?:[-*•+–]|\d{1,3}[.)]|#{1,6})\s+", re.MULTILINE)
-_SOURCES = r"(?:the )?(?:(?:given|provided|above|retrieved) )?(?:passages?|contexts?|documents?|sources?|information)(?: \d+(?:(?:,| and|, and) \d+)*)?(?: provided| given| above)?"
+_SOURCES = (
+    r"(?:the )?(?:(?:given|provided|above|retrieved) )?(?:passages?|contexts?|documents?|sources?|information)(?: "
+    r"\d+(?:(?:,| and|, and) \d+)*)?(?: provided| given| above)?"
+)
 # Pointers to the context say nothing about the world, and no context states them.
 _ATTRIBUTION = re.compile(
     rf"^(?:based on|according to|as (?:stated|mentioned) in) {_SOURCES}\s*,\s*"
@@ -17,7 +20,8 @@ _ATTRIBUTION = re.compile(
 _NOT_A_CLAIM = re.compile(
     r"[:?：？]$"
     r"|^(?:sure|certainly|absolutely|of course|okay|ok|sorry|yes|no|well|oh)[ .!]*$"
-    r"|^(?:(?:sure|certainly|of course)[,!] )?here(?: is|'s| are) (?:the|a|an|my|your|some) (?:answer|summary|steps|response)"
+    r"|^(?:(?:sure|certainly|of course)[,!] )?here(?: is|'s| are) (?:the|a|an|my|your|"
+    r"some) (?:answer|summary|steps|response)"
     r"|^(?:i hope (?:this|that)|hope (?:this|that) helps|(?:please )?let me know)"
     r"|\b(?:i|we) (?:do not|don['’]t) (?:know|have (?:enough |that |any )?information)"
     r"|\b(?:unable to|cannot|can['’]t|not possible to) (?:answer|be answered|provide an answer)"

@@ -113,7 +113,8 @@ class Metric:
     """Everything about a metric but its arithmetic, which is in `scorer`.
 
     `variants` names common option settings. `suits` says whether the metric is worth computing unasked
-    on data that has what it needs, and `headline` whether a page shows it first. A metric that is not `additive` sees a system's outputs all at once.
+    on data that has what it needs, and `headline` whether a page shows it first. A metric that is not
+    `additive` sees a system's outputs all at once.
     """
 
     id: str

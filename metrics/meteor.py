@@ -7,7 +7,7 @@ from typing import Any
 from . import text, wordnet
 from .dataset import Dataset, Segment
 from .declaration import Citation, Metric, Option
-from .explanation import Explanation, Formula, Highlight, Line, Mark, Table, Token, reference_label
+from .explanation import Block, Explanation, Formula, Highlight, Line, Mark, Table, Token, reference_label
 from .lazy import library
 from .sacre import TOKENIZE, Tokenizer, settle_tokenizer
 from .scorer import Counts, MeanScorer
@@ -29,7 +29,7 @@ class MeteorScorer(MeanScorer):
 
     def _lexicon(self) -> dict[str, Any]:
         """Stand-ins for NLTK's stemmer and WordNet that remember each word's answer."""
-        synsets = wordnet.synsets if self.synonyms else lambda word: []
+        synsets: Any = wordnet.synsets if self.synonyms else lambda word: []
         return {"stemmer": SimpleNamespace(stem=text.stem), "wordnet": SimpleNamespace(synsets=synsets)}
 
     def _by_reference(self, segment: Segment) -> list[float]:
@@ -65,18 +65,20 @@ class MeteorScorer(MeanScorer):
         alignment = Table("The alignment", ("Candidate", "Reference", "Match", "Chunk"), rows, folded=True)
         tally = [(len(rows), len(ours), len(theirs), chunks)]
         counts = Table("Counts", ("Aligned", "Candidate words", "Reference words", "Chunks"), tally)
-        evidence = [Highlight(lines, legend), alignment]
+        evidence: list[Block] = [Highlight(lines, legend), alignment]
         if not rows:
-            return Explanation(scores[best], [*evidence], [counts])
+            return Explanation(scores[best], evidence, [counts])
         precision, recall = len(rows) / len(ours), len(rows) / len(theirs)
         mean = precision * recall / (ALPHA * precision + (1 - ALPHA) * recall)
         penalty = GAMMA * (chunks / len(rows)) ** BETA
         formulas = [
-            rf"F = \frac{{{precision:.3f} \cdot {recall:.3f}}}{{0.9 \cdot {precision:.3f} + 0.1 \cdot {recall:.3f}}} = {mean:.3f}",
+            r"F = "
+            rf"\frac{{{precision:.3f} \cdot {recall:.3f}}}{{0.9 \cdot {precision:.3f} + 0.1 \cdot {recall:.3f}}} "
+            rf"= {mean:.3f}",
             rf"\text{{Fragmentation penalty}} = 0.5 \cdot ({chunks}/{len(rows)})^3 = {penalty:.4f}",
             rf"\text{{METEOR}} = 100 \cdot {mean:.3f} \cdot (1 - {penalty:.4f}) = {scores[best]:.2f}",
         ]
-        return Explanation(scores[best], [*evidence], [counts, *map(Formula, formulas)])
+        return Explanation(scores[best], evidence, [counts, *map(Formula, formulas)])
 
 
 METRICS = (
@@ -86,7 +88,10 @@ METRICS = (
         family="METEOR",
         headline=lambda dataset: dataset.size <= 100_000 and text.language_of(dataset.specimen) == "en",
         summary="Words aligned by form, stem or synonym, in few chunks (NLTK's variant).",
-        formula=r"\text{METEOR} = \frac{P R}{0.9 P + 0.1 R} \cdot \left(1 - 0.5 \left(\frac{\text{chunks}}{\text{aligned}}\right)^3\right)",
+        formula=(
+            r"\text{METEOR} = \frac{P R}{0.9 P + 0.1 R} \cdot \left(1 - 0.5 "
+            r"\left(\frac{\text{chunks}}{\text{aligned}}\right)^3\right)"
+        ),
         scorer=MeteorScorer,
         options=(TOKENIZE, Option("synonyms", True, "Match WordNet synonyms.")),
         citation=Citation(

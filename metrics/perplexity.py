@@ -36,7 +36,7 @@ class SurpriseScorer(Scorer):
     def aggregate(self, totals: Floats) -> Floats:
         if self.settings.get("measure") == "bits-per-byte":
             return ratio(totals[..., 0] / math.log(2), totals[..., 2], np.nan)
-        return np.exp(ratio(totals[..., 0], totals[..., 1]).clip(max=700))
+        return np.asarray(np.exp(ratio(totals[..., 0], totals[..., 1]).clip(max=700)))
 
     def details(self, totals: Floats) -> Details:
         nats, tokens, size = totals.tolist()
@@ -55,10 +55,12 @@ class SurpriseScorer(Scorer):
         ]
         if size:
             formulas.append(
-                rf"\text{{Bits per byte}} = \frac{{{nats / math.log(2):.1f}}}{{{size}}} = {nats / math.log(2) / size:.3f}"
+                rf"\text{{Bits per byte}} = \frac{{{nats / math.log(2):.1f}}}{{{size}}} = "
+                rf"{nats / math.log(2) / size:.3f}"
             )
         remark = Remark(
-            "A stronger tint is more surprising. The small number is the surprise in bits: each bit halves the probability."
+            "A stronger tint is more surprising. The small number is the surprise in bits: "
+            "each bit halves the probability."
         )
         score = float(self.aggregate(np.array([nats, len(bits), size])))
         return Explanation(

@@ -56,7 +56,9 @@ class RelevanceScorer(MeanScorer):
             for row, values in enumerate(found)
             if not values
         ]
-        return self.counted([(np.mean(values), max(values)) if values else (0, 0) for values in found], notes)
+        return self.counted(
+            [(float(np.mean(values)), max(values)) if values else (0.0, 0.0) for values in found], notes
+        )
 
     def explain(self, segment: Segment) -> Explanation:
         (values,) = self._similarities([segment])

@@ -6,6 +6,7 @@ from collections import Counter
 from collections.abc import Callable, Sequence
 from functools import lru_cache, partial
 from itertools import chain
+from typing import ClassVar
 from weakref import WeakKeyDictionary
 
 import numpy as np
@@ -51,17 +52,18 @@ def _tokens(passage: str, ascii_only: bool, stem: bool) -> list[str]:
 
 
 class RougeScorer(MeanScorer):
-    libraries = ("rouge-score", "nltk")
+    libraries: ClassVar[tuple[str, ...]] = ("rouge-score", "nltk")
     parts = ("f", "precision", "recall")
     unit: str
 
     def prepare(self, dataset: Dataset) -> None:
         self.shown = self.parts.index(self.settings.text("measure"))
         self.beta = self.settings.number("beta")
-        self.words = partial(_words, ascii_only=self.settings["tokenize"] == "ascii")
-        self.tokens = partial(_tokens, **self.words.keywords, stem=self.settings.flag("stem"))
+        ascii_only, stem = self.settings["tokenize"] == "ascii", self.settings.flag("stem")
+        self.words = partial(_words, ascii_only=ascii_only)
+        self.tokens = partial(_tokens, ascii_only=ascii_only, stem=stem)
         known = _vocabularies.setdefault(dataset, {})
-        self.vocabulary = known.setdefault(tuple(self.tokens.keywords.values()), Vocabulary(self.tokens))
+        self.vocabulary = known.setdefault((ascii_only, stem), Vocabulary(self.tokens))
 
     @abstractmethod
     def tally(self, segments: Sequence[Segment]) -> Floats:
@@ -268,7 +270,10 @@ _SENTENCES = Option(
 _rouge = partial(
     Metric,
     family="ROUGE",
-    formula=r"P = \frac{\text{shared}}{\text{in candidate}} \quad R = \frac{\text{shared}}{\text{in reference}} \quad F = \frac{(1+\beta^2) P R}{\beta^2 P + R}",
+    formula=(
+        r"P = \frac{\text{shared}}{\text{in candidate}} \quad R = \frac{\text{shared}}{\text{in reference}} "
+        r"\quad F = \frac{(1+\beta^2) P R}{\beta^2 P + R}"
+    ),
     options=_OPTIONS,
     citation=Citation(
         "lin2004rouge",

@@ -90,7 +90,9 @@ class TerScorer(Scorer):
         length = float(np.mean([len(tokens) for tokens in references]))
         score = float(self.aggregate(np.array([edits, length])))
         formula = Formula(
-            rf"\text{{TER}} = 100 \cdot \frac{{{edits} \text{{ edits}}}}{{{length:g} \text{{ reference words}}}} = {score:.2f}"
+            rf"\text{{TER}} = 100 \cdot "
+            rf"\frac{{{edits} \text{{ edits}}}}{{{length:g} \text{{ reference words}}}} = "
+            rf"{score:.2f}"
         )
         return Explanation(score, [Highlight(lines, legend)], [Table("Edits", ("Edit", "Count"), kinds), formula])
 
@@ -102,7 +104,10 @@ METRICS = (
         family="TER",
         headline=True,
         summary="The edits needed to turn the candidate into a reference, per 100 reference words.",
-        formula=r"\text{TER} = \frac{\text{insertions} + \text{deletions} + \text{substitutions} + \text{shifts}}{\text{mean reference length}}",
+        formula=(
+            r"\text{TER} = \frac{\text{insertions} + \text{deletions} + \text{substitutions} + "
+            r"\text{shifts}}{\text{mean reference length}}"
+        ),
         scorer=TerScorer,
         scale=Scale("0 upwards", higher_is_better=False),
         options=(
@@ -128,7 +133,8 @@ METRICS = (
             "Every edit costs 1, whatever it does to the meaning.",
         ),
         differences=(
-            "Chinese turns on sacreBLEU's normalized and asian_support; other unspaced scripts are split into characters.",
+            "Chinese turns on sacreBLEU's normalized and asian_support; other unspaced "
+            "scripts are split into characters.",
             f"A row with a text of more than {MAX_WORDS:,} words is n/a.",
         ),
     ),

@@ -74,8 +74,10 @@ class Ratings:
         known = frame["item"].isin(dataset.rows.keys()) & frame["system"].isin(dataset.systems)
         if not known.any():
             raise InputError(
-                f"No rating matches an output. The ratings have ids {listing(list(frame['item'].unique()), 3)} and systems "
-                f"{listing(self.systems, 3)}; the texts have {listing(list(dataset.rows), 3)} and {listing(dataset.systems, 3)}."
+                "No rating matches an output. The ratings have ids "
+                f"{listing(list(frame['item'].unique()), 3)} and systems "
+                f"{listing(self.systems, 3)}; the texts have {listing(list(dataset.rows), 3)} "
+                f"and {listing(dataset.systems, 3)}."
             )
         lost = [f"{(~known).sum():,} ratings are of items or systems that are not among the texts, and are left out."]
         return replace(self, frame=frame[known], notes=(*self.notes, *(() if known.all() else lost)))

@@ -85,7 +85,8 @@ def settle(page: Page, seconds: float = 60) -> None:
     page.wait_for_function(
         """() => {
             const app = document.querySelector('[data-testid=stApp]')
-            const busy = !app || app.dataset.testScriptState !== 'notRunning' || !document.querySelector('[data-testid=stElementContainer]')
+            const busy = !app || app.dataset.testScriptState !== 'notRunning'
+                || !document.querySelector('[data-testid=stElementContainer]')
                 || document.querySelector('[data-testid=stSkeleton], [data-stale=true]')
             if (busy) window.calmSince = undefined
             else if (Date.now() - (window.calmSince ??= Date.now()) > 220) return !(window.calmSince = undefined)

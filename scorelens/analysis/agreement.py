@@ -109,17 +109,21 @@ class DimensionAgreement:
             return ["Agreement is n/a: no output has been rated by two people."]
         if ordinal is None:
             return [
-                f"Alpha is n/a: everyone gave {self.scale[used.argmax()]:g}, so there is no variation to agree on. Raw agreement is 100%."
+                f"Alpha is n/a: everyone gave {self.scale[used.argmax()]:g}, so there is no "
+                "variation to agree on. Raw agreement is 100%."
             ]
         notes = []
         if ordinal < TENTATIVE and used.max() >= 0.8 * used.sum():
             notes.append(
-                f"Alpha is low although raw agreement is {self.exact:.0%}: {used.max() / used.sum():.0%} of ratings are "
-                f"{self.scale[used.argmax()]:g}, so chance alone would often agree. Gwet's AC1, which allows for this, is {number(self.others['gwet_ac1'])}."
+                f"Alpha is low although raw agreement is {self.exact:.0%}: "
+                f"{used.max() / used.sum():.0%} of ratings are "
+                f"{self.scale[used.argmax()]:g}, so chance alone would often agree. Gwet's AC1, which allows for "
+                f"this, is {number(self.others['gwet_ac1'])}."
             )
         if len(self._equal) < self.outputs:
             notes.append(
-                f"Fleiss' kappa and ICC use the {plural(len(self._equal), 'output')} with the commonest number of ratings."
+                f"Fleiss' kappa and ICC use the {plural(len(self._equal), 'output')} with "
+                "the commonest number of ratings."
             )
         return notes
 
@@ -139,7 +143,10 @@ class DimensionAgreement:
         )
         span = f" ({number(self.interval[0])} to {number(self.interval[1])})" if self.interval else ""
         topic = "" if self.dimension == "rating" else f" on {self.dimension}"
-        return f"Raters agree {strength}{topic}: alpha is {number(ordinal)}{span}, and {self.exact:.0%} of pairs of ratings are the same."
+        return (
+            f"Raters agree {strength}{topic}: alpha is {number(ordinal)}{span}, and "
+            f"{self.exact:.0%} of pairs of ratings are the same."
+        )
 
     def to_dict(self) -> dict[str, Any]:
         low, high = self.interval or (None, None)

@@ -104,7 +104,10 @@ class Verdict:
         digits = 4 if factor != 1 else 2 if size >= 0.1 else 3
         gap = f"{number(size, digits)} {self.measure.unit}"
         if lead.low is None or lead.high is None:
-            return f"{lead.b} and {lead.a} differ by {gap}; that cannot be tested on {'this metric' if self.n >= MIN_ROWS else plural(self.n, 'row')}."
+            return (
+                f"{lead.b} and {lead.a} differ by {gap}; that cannot be tested on "
+                f"{'this metric' if self.n >= MIN_ROWS else plural(self.n, 'row')}."
+            )
         low, high = sorted(self.measure.sign * factor * end for end in (lead.low, lead.high))
         gap += f" ({number(low, digits)} to {number(high, digits)})"
         if lead.significant:
@@ -258,7 +261,7 @@ class Comparison:
                     continue
                 at = measure.systems.index(system)
                 n = int((~np.isnan(measure.rows[:, at])).sum())
-                found = {
+                found: dict[str, Any] = {
                     "system": system,
                     "metric": measure.name,
                     "score": measure.scores[at],

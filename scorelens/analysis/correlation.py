@@ -90,7 +90,10 @@ class Ranking:
     def sentence(self) -> str:
         target = self.human.label[0].lower() + self.human.label[1:]
         if not self.contenders:
-            return f"No metric can be correlated with {target} {LEVELS[self.level]}: there are too few systems, or too little variation."
+            return (
+                f"No metric can be correlated with {target} {LEVELS[self.level]}: there are too "
+                "few systems, or too little variation."
+            )
         best, *rest = self.contenders
         span = f", {number(best.interval[0])} to {number(best.interval[1])}" if best.interval else ""
         found = f"{self.coefficient.title()} {number(best.agreement)}{span}"
@@ -170,7 +173,8 @@ class Correlations:
         return pd.DataFrame(columns).corr(self.coefficient)  # type: ignore[arg-type]
 
     def points(self, metric: Measure, dimension: str) -> pd.DataFrame:
-        """Each rated output's score and mean rating, and how many percentiles higher the metric puts it than people do."""
+        """Each rated output's score and mean rating, and how many percentiles higher the metric puts it than
+        people do."""
         human = self.human(dimension)
         x = metric.rows[:, [metric.systems.index(system) for system in human.systems]]
         rows, columns = np.nonzero(~np.isnan(x) & ~np.isnan(human.rows))

@@ -82,7 +82,8 @@ def diagnose(scores: Scores, limits: Thresholds) -> Diagnosis:
         "context-relevance" in by_id
     )
     rules = [
-        f"{MISSED}: {', or '.join(retrieval) or 'nothing was retrieved; relevant ids or context relevance would tell more'}.",
+        f"{MISSED}: "
+        f"{', or '.join(retrieval) or 'nothing was retrieved; relevant ids or context relevance would tell more'}.",
         f"Unfaithful: {grounding} is below {floor:g}." if grounding in by_id else "Faithfulness is not checked.",
         f"Off the question: answer relevance is below {limits.answer:g}, or the answer claims nothing."
         if "answer-relevance" in by_id

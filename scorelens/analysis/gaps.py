@@ -19,7 +19,8 @@ NGRAM_SAMPLE = 20_000
 def bleu_parts(a: Result, b: Result) -> dict[str, float]:
     """BLEU(b) - BLEU(a), shared out over brevity and the n-gram orders; empty if either is 0.
 
-    log BLEU is a sum of these parts, and multiplying by the scores' logarithmic mean makes them add up to the difference.
+    log BLEU is a sum of these parts, and multiplying by the scores' logarithmic mean makes them add up to the
+    difference.
     """
     if not a.score or not b.score:
         return {}

@@ -5,6 +5,7 @@ import io
 import itertools
 from collections.abc import Iterator
 from dataclasses import replace
+from typing import Any
 
 from scorelens.metrics import InputError
 
@@ -21,7 +22,7 @@ def _records(text: str, separator: str, quoted: bool, strict: bool = False) -> I
     padded = separator != "\t" and any(
         line.count(separator) == line.count(separator + " ") > 0 for line in text[:2000].splitlines()[:1]
     )
-    quoting = csv.QUOTE_MINIMAL if quoted else csv.QUOTE_NONE
+    quoting: Any = csv.QUOTE_MINIMAL if quoted else csv.QUOTE_NONE
     reader = csv.reader(
         io.StringIO(text, newline=""), delimiter=separator, quoting=quoting, strict=strict, skipinitialspace=padded
     )

@@ -164,7 +164,7 @@ def guess(tables: Sequence[Table], chosen: Sequence[Mapping[str, str]]) -> list[
         (*said, *_complete(t, roles, questions, wanted))
         for t, (roles, questions, said) in zip(tables, drafts, strict=True)
     ]
-    names = {}
+    names: dict[int, str] = {}
     for has_outputs in (True, False):
         group = [k for k, (roles, _, _) in enumerate(drafts) if bool(OUTPUT_ROLES & set(roles.values())) == has_outputs]
         group = [k for k in group if has_outputs or "reference" in drafts[k][0].values()]

@@ -56,7 +56,8 @@ def _system_findings(dataset: Dataset, system: str, candidates: Sequence[str]) -
     ids = where(lambda row: candidates[row].endswith(" ."))
     if ids and len(ids) >= 0.3 * sum(c.endswith(".") for c in candidates):
         yield Finding(
-            f"{system} looks already tokenised (a space before the full stop), so its scores may not compare with published ones.",
+            f"{system} looks already tokenised (a space before the full stop), so its scores "
+            "may not compare with published ones.",
             ids,
         )
     if "references" in dataset.given:
@@ -85,7 +86,8 @@ def check_health(dataset: Dataset) -> list[Finding]:
             if unspaced:
                 findings.append(
                     Finding(
-                        "Some rows are in a script without spaces, which the 13a tokeniser cannot split. Set tokenize to zh or char.",
+                        "Some rows are in a script without spaces, which the 13a tokeniser cannot "
+                        "split. Set tokenize to zh or char.",
                         unspaced,
                     )
                 )

@@ -59,7 +59,8 @@ def _merge_items(items: dict[str, Item], names: tuple[str, ...], piece: Piece) -
         if differing := [key for key, a, b in pairs if any(a or ()) and any(b or ()) and a != b]:
             raise InputError(
                 f"{piece.name} gives a different {field.removesuffix('s')} than the other data for "
-                f"{plural(len(differing), 'item')} ({listing(differing)}). Check that the rows match, or leave that column out."
+                f"{plural(len(differing), 'item')} ({listing(differing)}). Check that the rows "
+                "match, or leave that column out."
             )
     offset = 0 if piece.outputs else len(names)
     for key, item in piece.items.items():
@@ -84,7 +85,8 @@ def _merge_output(piece: Piece, system: str, key: str, ours: Output, theirs: Out
     for a, b in zip(ours[:4], theirs[:4], strict=True):
         if a is not None and b is not None and a != b:
             raise InputError(
-                f'{piece.name}: there is already a system "{system}" with another output for "{key}". Give this one a different name.'
+                f'{piece.name}: there is already a system "{system}" with another output for '
+                f'"{key}". Give this one a different name.'
             )
         fields.append(b if a is None else a)
     return Output._make([*fields, tuple((dict(ours.numbers) | dict(theirs.numbers)).items())])
@@ -107,7 +109,8 @@ def join(pieces: Sequence[Piece], normalized: bool = True, fixed_items: bool = F
         extra = [key for key in piece.items if key not in items]
         if extra and len(extra) == len(piece.items):
             raise InputError(
-                f"No id in {piece.name} ({listing(extra, 3)}) matches the other data ({listing(list(items), 3)}). Check the id columns."
+                f"No id in {piece.name} ({listing(extra, 3)}) matches the other data "
+                f"({listing(list(items), 3)}). Check the id columns."
             )
         if extra:
             notes.append(

@@ -138,7 +138,8 @@ def _collect_items(reader: _Reader, rows: Sequence[Item], notes: list[str]) -> d
             if any(ours or ()) and any(theirs or ()) and ours != theirs:
                 raise reader.table.error(
                     row,
-                    f'the id "{item.id}" is repeated with a different {name.removesuffix("s")}. Give each item its own id.',
+                    f'the id "{item.id}" is repeated with a different '
+                    f"{name.removesuffix('s')}. Give each item its own id.",
                 )
             merged[name] = ours if any(ours or ()) else theirs
         varying |= {name for name, value in item.tags if dict(first.tags).get(name, value) != value}
@@ -167,7 +168,8 @@ def _collect_outputs(
         else:
             raise reader.table.error(
                 row,
-                f'the id "{key}" is repeated for the system "{system}" with a different output. Remove one, or add a system column.',
+                f'the id "{key}" is repeated for the system "{system}" with a different output. '
+                "Remove one, or add a system column.",
             )
     for (system, key), others in repeats.items():
         numbers = [dict(output.numbers) for output in (into[system][key], *others)]
@@ -183,7 +185,8 @@ def read_piece(mapped: Mapped, normalize: bool) -> Piece:
     limits.check_segments(table.name, len(table) * len(candidates))
     if systems and len(candidates) > 1:
         raise InputError(
-            f"{table.name} has both a system column and several candidate columns ({listing(candidates)}). Keep one of the two."
+            f"{table.name} has both a system column and several candidate columns "
+            f"({listing(candidates)}). Keep one of the two."
         )
     absent: list[Any] = [None] * len(table)
     sources = reader.one("source", lambda cell: reader.clean("\n\n".join(cells.flatten(cell))) or None) or absent
@@ -222,10 +225,12 @@ def read_piece(mapped: Mapped, normalize: bool) -> Piece:
         repeated = [key for key, count in Counter(ids).items() if count > 1]
     if repeated := list(dict.fromkeys(repeated)):
         notes.append(
-            f"{table.name}: {plural(len(repeated), 'id')} repeated with the same texts ({listing(repeated)}); each is kept once, with any numbers averaged."
+            f"{table.name}: {plural(len(repeated), 'id')} repeated with the same texts ({listing(repeated)}); "
+            "each is kept once, with any numbers averaged."
         )
     if reader.recomposed:
         notes.append(
-            f"{table.name}: Unicode normalisation (NFC) changed {plural(reader.recomposed, 'text')}; it can be switched off."
+            f"{table.name}: Unicode normalisation (NFC) changed "
+            f"{plural(reader.recomposed, 'text')}; it can be switched off."
         )
     return Piece(table.name, items, outputs, reference_names, has_ids, notes)

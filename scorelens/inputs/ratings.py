@@ -25,7 +25,8 @@ ONLY_DIMENSION = "rating"
 class WordOrderNeededError(InputError):
     def __init__(self, name: str, words: Sequence[str]) -> None:
         super().__init__(
-            f"{name} has ratings that are words: {listing(words, 9)}. Give their order from worst to best (--order), or correct the cells."
+            f"{name} has ratings that are words: {listing(words, 9)}. Give their order from worst "
+            "to best (--order), or correct the cells."
         )
         self.words = list(words)
 
@@ -142,11 +143,13 @@ def read_ratings(
     layout = layout or guess_layout(mapped)
     if layout is None:
         raise InputError(
-            f"{table.name}: every row has the same sum, so the columns may be counts, not raters. Say which (--layout counts or raters)."
+            f"{table.name}: every row has the same sum, so the columns may be counts, not raters. "
+            "Say which (--layout counts or raters)."
         )
     if mapped.columns("rater") and not mapped.columns("id"):
         raise InputError(
-            f'{table.name} has no id column to say which ratings are of the same item. Name it "id", or map it (--map COLUMN=id).'
+            f"{table.name} has no id column to say which ratings are of the same item. Name it "
+            '"id", or map it (--map COLUMN=id).'
         )
     ids = _names(mapped, "id", [str(row + 1) for row in range(size)])
     systems, raters = _names(mapped, "system", [""] * size), _names(mapped, "rater", ["rater"] * size)
@@ -180,7 +183,8 @@ def read_ratings(
         clash = clashes.iloc[0]
         raise table.error(
             clash["row"],
-            f'{clash["rater"]} rates "{clash["item"]}" twice, differently. Remove one, or name the rater and system columns.',
+            f'{clash["rater"]} rates "{clash["item"]}" twice, differently. Remove one, or '
+            "name the rater and system columns.",
         )
     if len(distinct) < len(frame):
         notes.append(f"{table.name}: {plural(len(frame) - len(distinct), 'repeated rating')} counted once.")

@@ -40,7 +40,8 @@ class Mapped:
     def require_settled(self) -> None:
         for question in self.questions:
             raise InputError(
-                f'{self.table.name}: {question.text} Say which, as in --map "{question.columns[0]}={self.roles[question.columns[0]]}".'
+                f"{self.table.name}: {question.text} Say which, as in --map "
+                f'"{question.columns[0]}={self.roles[question.columns[0]]}".'
             )
 
 

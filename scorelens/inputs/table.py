@@ -99,7 +99,8 @@ def from_grid(name: str, rows: Sequence[Sequence[str]], numbers: Sequence[int], 
             )
     if short := [numbers[k] for k in body if len(rows[k]) < len(header) and _filled(header[len(rows[k]) :])]:
         notes.append(
-            f"{name}: fewer cells than the header in {plural(len(short), 'row')} ({listing(short)}); the rest count as absent."
+            f"{name}: fewer cells than the header in {plural(len(short), 'row')} "
+            f"({listing(short)}); the rest count as absent."
         )
     columns: dict[str, list[Cell]] = {}
     for index, title in enumerate(cell.strip() for cell in header):

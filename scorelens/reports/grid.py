@@ -89,7 +89,8 @@ def score_grid(
         columns.append([cells.get(system, Cell("n/a")) for system in systems])
         if best and measure.uneven:
             notes.append(
-                f"{measure.label}: the best is decided on the {measure.common.sum():,} rows that every system has; {measure.uneven:,} are dropped."
+                f"{measure.label}: the best is decided on the {measure.common.sum():,} rows that every "
+                f"system has; {measure.uneven:,} are dropped."
             )
     rows = [[Cell(system), *cells] for system, *cells in zip(systems, *columns, strict=True)]
     return Grid(["System", *map(heading, measures)], rows, notes)

@@ -121,4 +121,7 @@ def to_html(grid: Grid) -> str:
 
     header, rows = _cells(grid, write)
     body = "".join(line(row, "td") for row in rows)
-    return f'<div class="sl-scroll" tabindex="0"><table class="sl-grid"><thead>{line(header, "th")}</thead><tbody>{body}</tbody></table></div>'
+    return (
+        '<div class="sl-scroll" tabindex="0"><table '
+        f'class="sl-grid"><thead>{line(header, "th")}</thead><tbody>{body}</tbody></table></div>'
+    )

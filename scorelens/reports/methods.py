@@ -60,7 +60,10 @@ class Methods:
             f"{r.spec.label} ({self._cite(c) + '; ' if (c := r.spec.metric.citation) else ''}{r.signature})"
             for r in firsts
         ]
-        text = f"We scored {plural(len(dataset.systems), 'system')} on {plural(len(dataset.items), 'item')} with Scorelens {VERSION}, using {listing(named, 99)}."
+        text = (
+            f"We scored {plural(len(dataset.systems), 'system')} on {plural(len(dataset.items), 'item')} with "
+            f"Scorelens {VERSION}, using {listing(named, 99)}."
+        )
         if any(result.spec.metric.id in ("bleu", "chrf", "ter") for result in firsts):
             text += (
                 f" Tokenisers and formulas for translation metrics are those of sacreBLEU ({self._cite(_SACREBLEU)})."
@@ -70,7 +73,10 @@ class Methods:
     def _tests(self, comparison: Comparison) -> str:
         text = ""
         if any(any(verdict.intervals) for verdict in comparison.verdicts):
-            text = f"The 95% intervals of scores are percentile bootstrap intervals over items ({RESAMPLES:,} resamples, seed {comparison.seed})."
+            text = (
+                "The 95% intervals of scores are percentile bootstrap intervals over items "
+                f"({RESAMPLES:,} resamples, seed {comparison.seed})."
+            )
         if tested := [v for v in comparison.verdicts if any(pair.p is not None for pair in v.pairs)]:
             scope = (
                 f"Each system was compared with {comparison.baseline}"
@@ -78,8 +84,10 @@ class Methods:
                 else "All pairs of systems were compared"
             )
             text += (
-                f" {scope} by two-sided {TESTS[comparison.test]} ({self._cite(_TESTS[comparison.test])}; {tested[0].resamples:,} resamples) on the "
-                f"items scored for every system, and p-values were adjusted within each metric by Holm's method ({self._cite(_HOLM)})."
+                f" {scope} by two-sided {TESTS[comparison.test]} ({self._cite(_TESTS[comparison.test])}; "
+                f"{tested[0].resamples:,} resamples) on the "
+                "items scored for every system, and p-values were adjusted within each metric by "
+                f"Holm's method ({self._cite(_HOLM)})."
             )
         return text
 
@@ -93,7 +101,10 @@ class Methods:
             f"{who} rated {plural(len(each), 'output')} ({each.mean():.1f} raters an output) on {listing(scales, 99)}"
         )
         if design:
-            text += f", {'side by side' if design.side_by_side else 'one at a time'}, in shuffled order and blind to the system"
+            text += (
+                f", {'side by side' if design.side_by_side else 'one at a time'}, in "
+                "shuffled order and blind to the system"
+            )
         alphas = [f"{number(d.alpha['ordinal'])} for {d.dimension}" for d in Agreement.of(ratings).dimensions]
         return " ".join(
             [

@@ -21,12 +21,16 @@ UNASKED_SECONDS = 30
 IN_PROCESS_SEGMENTS = 100_000
 QUICK_QUEUE = 8
 JOBS_KEPT = 128
-WORKER_DIED = "The worker process stopped, perhaps out of memory. Finished work is kept, and a new worker starts when you try again."
+WORKER_DIED = (
+    "The worker process stopped, perhaps out of memory. Finished work is kept, and a "
+    "new worker starts when you try again."
+)
 
 
 @dataclass(eq=False)
 class Job:
-    """`proposal` is what the user is asked to agree to: megabytes to download, a model's seconds, or a judge's calls."""
+    """`proposal` is what the user is asked to agree to: megabytes to download, a model's seconds, or a judge's
+    calls."""
 
     spec: Spec
     dataset: Dataset

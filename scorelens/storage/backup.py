@@ -52,7 +52,8 @@ def restore(db: Database, file: Path) -> None:
             with db.write() as connection:
                 if any(connection.scalar(sa.select(sa.func.count()).select_from(t)) for t in (evaluations, studies)):
                     raise InputError(
-                        f"{db.location} is not empty. Restore into a new one: set SCORELENS_HOME or SCORELENS_DATABASE_URL."
+                        f"{db.location} is not empty. Restore into a new one: set "
+                        "SCORELENS_HOME or SCORELENS_DATABASE_URL."
                     )
                 for table in (preferences, sign_ins):
                     connection.execute(table.delete())

@@ -1,4 +1,5 @@
-"""A Dataset as compressed JSON, a list per field. A field added later is absent from old data, and takes its default."""
+"""A Dataset as compressed JSON, a list per field. A field added later is absent from old data, and takes its
+default."""
 
 import json
 import zlib

@@ -47,7 +47,8 @@ class Database:
             )
         except (sa.exc.ArgumentError, ImportError, OSError, ValueError) as error:
             raise UnavailableError(
-                f"The database cannot be opened ({type(error).__name__}). Check SCORELENS_DATABASE_URL and SCORELENS_HOME."
+                f"The database cannot be opened ({type(error).__name__}). Check "
+                "SCORELENS_DATABASE_URL and SCORELENS_HOME."
             ) from error
         self.location = (
             str(self.file)

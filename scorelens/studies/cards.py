@@ -96,7 +96,8 @@ def _validate(study: store.Study, output_ids: list[str], answers: Answers) -> No
 def submit(
     db: Database, rater: Rater, task: int, answers: Answers, comment: str = "", seconds: float | None = None
 ) -> None:
-    """Save a task's answers in one transaction. Sending the same again changes nothing; other answers are a new revision."""
+    """Save a task's answers in one transaction. Sending the same again changes nothing; other answers are a new
+    revision."""
     output_ids = list(store.tasks(db, rater.study_id).get(task, ()))
     comment = comment.strip()[:MAX_COMMENT].encode(errors="replace").decode()
     key = {"rater_id": rater.id, "task": task}

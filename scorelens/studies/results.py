@@ -64,7 +64,8 @@ def counted(study: store.Study, everything: pd.DataFrame) -> Ratings:
 
 
 def conduct(study: store.Study, everything: pd.DataFrame) -> pd.DataFrame:
-    """By rater: checks seen and failed, and the median seconds a card. A check fails if it is rated, on average, above the middle of the scale."""
+    """By rater: checks seen and failed, and the median seconds a card. A check fails if it is rated, on
+    average, above the middle of the scale."""
     latest = everything[everything["latest"]]
     middles = {name: (points[0] + points[-1]) / 2 for name, points in study.design.points.items()}
     checks = latest[latest["check"] & latest["value"].notna()]

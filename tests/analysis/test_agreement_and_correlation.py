@@ -1,4 +1,5 @@
-"""Expected values are from the textbooks' tables, SummEval as computed with krippendorff and SciPy, and SciPy itself."""
+"""Expected values are from the textbooks' tables, SummEval as computed with krippendorff and SciPy, and SciPy
+itself."""
 
 import json
 

@@ -128,7 +128,8 @@ def test_the_metrics_page_is_generated_from_the_registry(command):
 
 
 def test_the_docs_examples_run(tmp_path):
-    """Blocks marked `sh` or `python` run, page by page, in a folder with the checkout's examples. `bash` ones start servers."""
+    """Blocks marked `sh` or `python` run, page by page, in a folder with the checkout's examples. `bash` ones
+    start servers."""
     (tmp_path / "scorelens").mkdir()
     (tmp_path / "scorelens/teaching").symlink_to(ROOT / "scorelens/teaching")
     environment = os.environ | {"PATH": f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"}

@@ -118,7 +118,10 @@ def test_evidence_at_the_end_of_a_long_context_is_found(nli):
 
 
 def test_lead_ins_and_refusals_are_not_claims():
-    answer = "Sure! Here are the steps:\n1. Boil it for 2.5 minutes (Passage 2).\nAccording to the passages, Dr. Li agrees. I hope this helps!"
+    answer = (
+        "Sure! Here are the steps:\n1. Boil it for 2.5 minutes (Passage 2).\nAccording to the "
+        "passages, Dr. Li agrees. I hope this helps!"
+    )
     assert claims(answer) == ["Boil it for 2.5 minutes.", "Dr. Li agrees."]
     assert claims("I don't know. The passages do not mention it.") == []
 

@@ -2,6 +2,10 @@
 
 import math
 import pickle
+import re
+import shutil
+import subprocess
+import sys
 from statistics import fmean
 
 import numpy as np
@@ -14,6 +18,7 @@ from scorelens.reports.files import to_json
 from tests import samples
 from tests.judge_mock import judge_mock  # noqa: F401
 from tests.samples import SMALL_BERT, SMALL_GPT, explained, near, result
+from tests.server import ROOT
 
 TEXTS = ["", "word", "the same four words", "поезд ушёл рано", "我今天坐火车", "?!", None]
 SMALLEST = {"bertscore": {"model": SMALL_BERT}, "perplexity": {"model": SMALL_GPT}, "column": {"name": "given"}}
@@ -143,3 +148,16 @@ def test_ters_edits_rebuild_its_score(text, references):
     found = result("ter:tokenize=none", text, references)
     edits = sum(count for _, count in samples.tables(explained(found))["Edits"])
     assert 100 * edits / fmean(len(r.split()) for r in references) == near(found.rows[0], 1e-9)
+
+
+def test_a_new_metric_is_one_file_and_one_line(tmp_path):
+    """Does what docs/architecture.md says, in a copy."""
+    for package in ("metrics", "scorelens"):
+        shutil.copytree(ROOT / package, tmp_path / package)
+    code = re.search(r"```py\n(.*?)```", (ROOT / "docs/architecture.md").read_text(encoding="utf-8"), re.DOTALL)[1]
+    (tmp_path / "metrics/questions.py").write_text(code)
+    registry = tmp_path / "metrics/registry.py"
+    registry.write_text(registry.read_text().replace('"length",', '"length", "questions",'))
+    (tmp_path / "a.txt").write_text("Why?\nBecause.\n")
+    score = [sys.executable, "-m", "scorelens", "score", "--cand", "a.txt", "-m", "questions"]
+    assert "50.00" in subprocess.check_output(score, cwd=tmp_path, text=True)

@@ -60,7 +60,10 @@ def test_narrowing_is_seeded():
 
 
 def test_importing_the_app_and_listing_metrics_loads_no_torch():
-    check = "import sys, app, components.scoring, scorelens.cli; sys.exit(bool({'torch', 'numba', 'nltk'} & set(sys.modules)))"
+    check = (
+        "import sys, app, components.scoring, scorelens.cli; sys.exit(bool({'torch', "
+        "'numba', 'nltk'} & set(sys.modules)))"
+    )
     assert subprocess.run([sys.executable, "-c", check], check=False).returncode == 0
 
 

@@ -85,7 +85,10 @@ def test_a_backup_moves_everything_to_either_database_and_back(released, db, new
 def test_sqlite_is_copied_before_a_migration_and_a_newer_schema_is_refused(released, tmp_path):
     future = shutil.copytree(MIGRATIONS, tmp_path / "future")
     head = sqlite3.connect(released.file).execute("SELECT version_num FROM alembic_version").fetchone()[0]
-    script = f'from alembic import op\nrevision, down_revision = "next", "{head}"\ndef upgrade(): op.execute("DELETE FROM ratings")'
+    script = (
+        f'from alembic import op\nrevision, down_revision = "next", "{head}"\ndef '
+        'upgrade(): op.execute("DELETE FROM ratings")'
+    )
     (future / "versions/next.py").write_text(script)
     before = contents(released)
     assert contents(Database(str(released.engine.url), future))["ratings"] == []

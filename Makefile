@@ -1,0 +1,33 @@
+PYTHON ?= python3
+BIN := .venv/bin
+BENCHMARKS ?= overlap bootstrap bertscore scale pages raters faithfulness
+
+.PHONY: run test check bench docs
+
+run: .venv/app
+	$(BIN)/streamlit run app.py
+
+test: .venv/dev
+	$(BIN)/pytest $(ARGS)
+
+check: .venv/dev
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/lint-imports --no-cache
+
+bench: .venv/dev
+	$(BIN)/pip install -r benchmarks/requirements.txt
+	for name in $(BENCHMARKS); do $(BIN)/python -m benchmarks.$$name || exit; done
+
+docs: .venv/app
+	$(BIN)/scorelens metrics > docs/metrics.md
+
+.venv/app: requirements.txt pyproject.toml
+	$(PYTHON) -m venv .venv
+	$(BIN)/pip install -r requirements.txt -e .
+	touch $@
+
+.venv/dev: .venv/app requirements-dev.txt
+	$(BIN)/pip install -r requirements.txt -r requirements-dev.txt
+	touch $@

@@ -1,0 +1,45 @@
+import pytest
+from playwright.sync_api import expect
+
+from tests.server import Server
+
+expect.set_options(timeout=30_000)
+
+
+@pytest.fixture
+def serve(tmp_path):
+    """Makes servers, with no models unless asked, and checks afterwards that none logged a traceback."""
+    made = []
+
+    def make(models=False, **options):
+        made.append(
+            Server(
+                tmp_path / f"home{len(made)}",
+                **({} if models else {"HF_HUB_CACHE": str(tmp_path / "no-models")}),
+                **options,
+            )
+        )
+        return made[-1]
+
+    yield make
+    for server in made:
+        server.kill()
+        assert "Traceback" not in server.log.read_text()
+
+
+@pytest.fixture
+def visit(browser):
+    """Opens an address in a browser of its own, with no cookies."""
+    contexts = []
+
+    def open_page(url, **options):
+        contexts.append(browser.new_context(**{"viewport": {"width": 1280, "height": 720}, **options}))
+        page = contexts[-1].new_page()
+        page.received = []
+        page.on("websocket", lambda socket: socket.on("framereceived", lambda frame: page.received.append(frame)))
+        page.goto(url)
+        return page
+
+    yield open_page
+    for context in contexts:
+        context.close()

@@ -1,0 +1,93 @@
+"""What a user does, in the words of the pages."""
+
+import re
+
+from axe_playwright_python.sync_playwright import Axe
+from playwright.sync_api import expect
+
+from tests.server import settle
+
+PHONE = {"viewport": {"width": 390, "height": 780}, "is_mobile": True, "has_touch": True}
+_OURS = "[data-testid=stHtml], [data-testid*=BidiComponent]"
+_UNLABELLED = """() => [...document.querySelectorAll('.js-plotly-plot')].filter(chart =>
+    !chart.data?.length || !chart.layout.xaxis?.title?.text || !chart.layout.yaxis?.title?.text).length"""
+
+
+def sees(page, text, seconds=30):
+    expect(page.get_by_text(text).filter(visible=True).first).to_be_visible(timeout=seconds * 1000)
+
+
+def go(page, title):
+    page.get_by_test_id("stTopNavLink").filter(has=page.get_by_text(title, exact=True)).first.click()
+    expect(page.get_by_role("heading", name=title, exact=True)).to_be_visible()
+    settle(page)
+
+
+def click(page, name, role="button"):
+    settle(page)
+    page.get_by_role(role, name=re.compile(rf"(^|\s){re.escape(name)}$")).last.click()
+    settle(page)
+
+
+def fill(page, label, text):
+    settle(page)
+    field = page.get_by_label(label, exact=True).and_(page.locator("input, textarea")).last
+    field.fill(text)
+    field.blur()
+    settle(page)
+
+
+def upload(page, *files):
+    settle(page)
+    page.locator("input[type=file]").last.set_input_files(list(files))
+
+
+def download(page, label):
+    with page.expect_download() as started:
+        click(page, label)
+    return started.value.path()
+
+
+def table(page, position=0):
+    """A table's first lines of text, by row name and then by column."""
+    rows = (
+        page.locator(".sl-grid >> visible=true")
+        .nth(position)
+        .evaluate("t => [...t.rows].map(row => [...row.cells].map(cell => cell.innerText.split('\\n')[0]))")
+    )
+    return {row[0]: dict(zip(rows[0][1:], row[1:], strict=True)) for row in rows[1:]}
+
+
+def link(page, part):
+    return page.locator("code", has_text=part).last.inner_text().strip()
+
+
+def card_number(page):
+    heading = page.get_by_text(re.compile(r"^Card \d+ of|^Nothing is left")).first.inner_text()
+    return int(heading.split()[1]) if heading.startswith("Card") else None
+
+
+def rate(page, keys):
+    """Answer the card by keyboard, and wait for what follows."""
+    number = card_number(page)
+    page.keyboard.type(keys)
+    page.keyboard.press("Enter")
+    sees(page, re.compile(rf"^Card {number + 1} of|^Nothing is left"))
+
+
+def output_shown(page):
+    return page.locator(".passage.output").first.inner_text()
+
+
+def looks_right(page):
+    """No error, no empty or unlabelled chart, no sideways scrolling, and nothing serious for axe-core in our
+    own parts."""
+    settle(page)
+    assert page.locator("[data-testid=stException], .katex-error, .sl-error").all_inner_texts() == []
+    page.wait_for_function(f"() => ({_UNLABELLED})() === 0")
+    assert page.evaluate(
+        "() => { const main = document.querySelector('[data-testid=stMain]'); return "
+        "main.scrollWidth <= main.clientWidth }"
+    )
+    violations = Axe().run(page, context=_OURS).response["violations"] if page.locator(_OURS).count() else []
+    assert [(v["id"], v["nodes"][0]["html"]) for v in violations if v["impact"] in ("serious", "critical")] == []

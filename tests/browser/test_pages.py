@@ -1,0 +1,156 @@
+import json
+import re
+
+import pytest
+
+from scorelens.teaching.material import LESSONS
+from tests.browser.steps import click, fill, go, looks_right, sees, table, upload
+from tests.samples import HOSTILE_SYSTEM, HOSTILE_TEXTS
+from tests.server import choose, settle
+
+PAGES = ["Data", "Scores", "Segments", "Compare", "RAG", "Studies", "Rate", "Ratings"]
+
+
+@pytest.mark.parametrize("scheme", ["light", "dark"])
+def test_every_page_empty_and_full(serve, visit, scheme):
+    page = visit(serve().start().url, color_scheme=scheme)
+    sees(page, "Why this score?")
+    looks_right(page)
+    for title in PAGES:
+        go(page, title)
+        assert page.get_by_role("button", name="example").count()
+    click(page, "Open a simulated example study")
+    for view, expected in (
+        ("Results", "careful beats"),
+        ("Agreement", "harsh, "),
+        ("Which metric", "tracks simulated"),
+    ):
+        click(page, view, "tab")
+        sees(page, expected)
+        sees(page, "These ratings are simulated")
+        looks_right(page)
+    for title in PAGES:
+        go(page, title)
+        looks_right(page)
+
+
+def test_every_lesson_and_task(serve, visit):
+    page = visit(f"{serve().start().url}/learn")
+    for title, lesson in LESSONS.items():
+        page.get_by_role("radio", name=title, exact=True).click()
+        sees(page, lesson.look[:30])
+        looks_right(page)
+    click(page, "Pick a task", "tab")
+    click(page, "Question answering", "radio")
+    click(page, "Apply to an example evaluation")
+    sees(page, "terse scores best")
+    assert list(table(page)["terse"]) == ["Exact match", "Token F1"]
+
+
+def test_playground_options_scale_and_conventions(serve, visit):
+    page = visit(serve().start().url)
+    fill(page, "Reference", "The cat is sitting on the mat")
+    fill(page, "Candidate A", "The cat sits on the mat")
+    page.get_by_text("Why is my number different?").click()
+    sees(page, "NLTK with method 1")
+    assert [table(page, -1)[name]["A"] for name in ("sacreBLEU", "NLTK with method 1")] == ["32.16", "21.51"]
+    click(page, "Metrics")
+    choose(page, "Convention", "nltk")
+    click(page, "Add beside it")
+    page.get_by_text("Show on 0–1").click()
+    sees(page, "0.3216")
+    assert table(page)["BLEU (convention=nltk)"]["A"].endswith("0.2151")
+    click(page, "All variants")
+    sees(page, "ROUGE-SU")
+    page.keyboard.press("Escape")
+    page.get_by_text("Question, context and probabilities").click()
+    fill(page, "Token probabilities or log-probabilities of A", "0.5 0.125")
+    sees(page, "Perplexity (given)")
+    assert table(page)["Perplexity (given) ↓"]["A"] == "4.00"
+
+
+def test_users_text_is_shown_as_typed_and_evaluations_can_be_managed(serve, visit, tmp_path):
+    systems, file = [HOSTILE_SYSTEM, *HOSTILE_TEXTS], tmp_path / "odd.jsonl"
+    rows = [
+        {"id": text, "system": s, "reference": text, "candidate": text[: 30 - 7 * k]}
+        for k, s in enumerate(systems)
+        for text in HOSTILE_TEXTS
+    ]
+    file.write_text("\n".join(map(json.dumps, rows)))
+    server = serve().start()
+    page, requests = visit(f"{server.url}/data"), []
+    page.on("request", lambda request: requests.append(request.url))
+    upload(page, file)
+    fill(page, "Name", HOSTILE_TEXTS[1])
+    click(page, "Save and score")
+    sees(page, "scores best")
+    saved_link = page.url
+    assert list(table(page)) == systems
+    looks_right(page)
+    assert set(page.locator(".js-plotly-plot").first.locator(".ytick").all_text_contents()) == set(systems)
+    go(page, "Segments")
+    page.get_by_role("searchbox").fill("<b>")
+    page.keyboard.press("Enter")
+    sees(page, f"Row <b>hi</b> · {HOSTILE_SYSTEM}")
+    go(page, "Compare")
+    looks_right(page)
+    go(page, "Data")
+    sees(page, HOSTILE_TEXTS[1])
+    assert not [url for url in requests if not url.startswith((server.url, "data:", "blob:"))]
+
+    (tmp_path / "later.txt").write_text("\n".join(HOSTILE_TEXTS))
+    click(page, "Add a system")
+    upload(page, tmp_path / "later.txt")
+    click(page, "Add")
+    click(page, "Rename")
+    fill(page, "New name", "renamed")
+    click(page, "Rename")
+    click(page, "Translation example")
+    sees(page, "careful scores best")
+    reopened = visit(saved_link)
+    sees(reopened, "6 systems, 4 items")
+    go(page, "Data")
+    sees(page, "renamed")
+    click(page, "Delete")
+    click(page, "Delete for good")
+    assert page.get_by_text("renamed").count() == 0
+
+
+def test_real_files_preview_and_import(serve, visit, shared):
+    server = serve().start()
+    page = visit(f"{server.url}/data")
+    previews = {
+        "exports/lm-eval*": "3 items, 1 system, 1 reference, 1 numeric column.",
+        "exports/ragas*": "1 system, 1 reference, 4 numeric columns.",
+        "exports/ragchecker*": "2 items, 1 system, 1 reference.",
+        "squad/*": "10,570 items, 2 systems, 6 references.",
+        "summeval/*.jsonl": "100 items, 12 systems, 11 references.",
+        "begin/*.tsv": "4 systems, 0 references.",
+        "ragtruth/*.jsonl": "40 items, 6 systems, 0 references, 1 numeric column.",
+    }
+    for files, counts in previews.items():
+        upload(page, *sorted(shared.glob(files)))
+        sees(page, counts)
+        page.reload()
+    upload(page, shared / "rankme/stp1_likert.csv")
+    click(page, "Accept the guess")
+    sees(page, "100 items, 3 systems")
+    click(page, "Save and score")
+    go(page, "Ratings")
+    for outcome in ("2,742 ratings of 300 outputs by 16 raters", "Nothing was added"):
+        click(page, "Import ratings")
+        upload(page, shared / "rankme/stp1_likert.csv")
+        click(page, "Import")
+        sees(page, outcome)
+    page.keyboard.press("Escape")
+    click(page, "Agreement", "tab")
+    choose(page, "Exclude raters", "w01")
+    sees(page, "kept but not counted: w01")
+    page.goto(f"{server.url}/rag")
+    click(page, "TREC files", "tab")
+    page.locator("input[type=file]").nth(1).set_input_files(shared / "trec/qrels.test")
+    upload(page, shared / "trec/results.test")
+    click(page, "Save and score")
+    settle(page)
+    sees(page, re.compile("first relevant"))
+    looks_right(page)

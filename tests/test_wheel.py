@@ -1,0 +1,55 @@
+"""The built wheel, used from a folder in which the user has a metrics.py of their own."""
+
+import subprocess
+import sys
+import sysconfig
+import venv
+import zipfile
+
+import pytest
+
+from tests.browser.steps import click, go, rate, sees
+from tests.server import ROOT, Server
+
+
+@pytest.fixture(scope="module")
+def installed(tmp_path_factory):
+    """A new environment with the wheel, which borrows its dependencies from this one but not the checkout."""
+    folder = tmp_path_factory.mktemp("wheel")
+    subprocess.run(
+        [sys.executable, "-m", "build", "--wheel", "--outdir", folder, ROOT], check=True, capture_output=True
+    )
+    (wheel,) = folder.glob("*.whl")
+    assert {name.split("/")[0].split("-")[0] for name in zipfile.ZipFile(wheel).namelist()} == {"scorelens"}
+    venv.create(folder / "env", with_pip=True)
+    subprocess.run([folder / "env/bin/pip", "install", "--no-deps", wheel], check=True, capture_output=True)
+    (site,) = folder.glob("env/lib/*/site-packages")
+    (site / "borrowed.pth").write_text(sysconfig.get_path("purelib"))
+    return str(folder / "env/bin/scorelens")
+
+
+@pytest.fixture
+def elsewhere(tmp_path):
+    (tmp_path / "metrics.py").write_text("raise SystemExit('not ours')")
+    return tmp_path
+
+
+def test_score(installed, elsewhere):
+    (elsewhere / "data.csv").write_text("reference,candidate\na b c d,a b c d\n")
+    assert "100.00" in subprocess.check_output([installed, "score", "data.csv", "-m", "bleu"], cwd=elsewhere, text=True)
+
+
+def test_serve(installed, elsewhere, browser):
+    server = Server(elsewhere, command=(installed,), HF_HUB_CACHE=str(elsewhere)).start()
+    page = browser.new_page()
+    try:
+        page.goto(server.url)
+        sees(page, "76.12")
+        go(page, "Rate")
+        click(page, "Translation example")
+        page.get_by_label("Your name").fill("simulated")
+        click(page, "Start rating")
+        rate(page, "55555")
+    finally:
+        server.kill()
+    assert "Traceback" not in server.log.read_text()
