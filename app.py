@@ -3,13 +3,15 @@
 import streamlit as st
 from starlette.middleware import Middleware
 
-from components.server import BrowserCookie, lifespan
+from components.server import BrowserCookie, lifespan, wait_until_prepared
 
 
 def main() -> None:
-    from components import navigation, text, visitor  # once the runtime exists, which components register with
+    wait_until_prepared()
+    from components import navigation, text, visitor
 
-    st.set_page_config(page_title="Scorelens", page_icon=":material/search_insights:", layout="wide")
+    # An emoji, because a Material icon here would be fetched from Google.
+    st.set_page_config(page_title="Scorelens", page_icon="🔎", layout="wide")
     text.apply_styles()
     with text.refusals():
         navigation.page_for(visitor.identify()).run()

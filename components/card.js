@@ -150,8 +150,9 @@ function build(data, send) {
     const input = questions[current].inputs.find((option) => option.value === event.key)
     const onControl = target.matches?.("button, summary, a")
     if (input) {
-      input.click()
-      moveTo(current)
+      const at = current
+      input.click() // fires no event if it is checked already
+      moveTo(at + 1)
     } else if (event.key === "Enter" && !onControl) act("save")
     else if (event.key === "s") act("skip")
     else if (event.key === "b" && data.can_go_back) act("back")

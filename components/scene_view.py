@@ -22,7 +22,9 @@ def specs_of(scene: Scene) -> list[Spec]:
         raise InputError(
             f"Guests can score texts of up to {visitor.GUEST_CHARACTERS:,} characters. Shorten the longest one."
         )
-    return list(map(parse, scene.metrics)) or memo.usual_metrics(scene.dataset())
+    chosen = list(map(parse, scene.metrics)) or memo.usual_metrics(scene.dataset())
+    given = [parse("given-perplexity")] if "logprobs" in scene.dataset().given else []  # typed to be scored
+    return list(dict.fromkeys([*chosen, *given]))
 
 
 def row_score(result: Result) -> float | None:

@@ -17,7 +17,7 @@ from .server import jobs
 OnChange = Callable[[Sequence[Spec]], None]
 
 # How long a page waits for a job before drawing without it.
-_PATIENCE = {Engine.COUNTING: 0.4, Engine.MODEL: 0.03, Engine.ENDPOINT: 0.03}
+_PATIENCE = {Engine.COUNTING: 0.25, Engine.MODEL: 0.03, Engine.ENDPOINT: 0.03}
 
 
 @dataclass(frozen=True)
@@ -38,7 +38,10 @@ def score(dataset: Dataset, specs: Sequence[Spec], quick: bool = False) -> Scori
     found = [(job, job.results) for job in begun]
     scores = Scores(dataset, [results for _, results in found if results])
     return Scoring(
-        scores, specs, [job for job, results in found if not results], [s for s in usable if s not in allowed]
+        scores,
+        specs,
+        [job for job, results in found if not results or job.unsettled],
+        [s for s in usable if s not in allowed],
     )
 
 
@@ -63,6 +66,8 @@ def _question(job: Job) -> tuple[str, str]:
     label, amount = job.spec.label, job.proposal or 0
     if job.error:
         return f"{label}: {job.error}", "Resume" if job.cancel.is_set() else "Try again"
+    if job.results:
+        return f"{label}: {plural(job.unsettled, 'call')} failed. Trying again sends only those.", "Try again"
     if job.missing_model:
         return (
             f"{label} needs the model {job.missing_model}, a one-time download from Hugging Face.",
@@ -113,7 +118,7 @@ def _offer_wordnet(key: str) -> None:
 
 def status(scoring: Scoring, on_change: OnChange | None = None, key: str = "") -> None:
     """Everything about the metrics that are not in the scores yet."""
-    running = [job for job in scoring.unfinished if job.busy or job.results]
+    running = [job for job in scoring.unfinished if job.busy or (job.results and job.spec not in scoring.scores.specs)]
     with st.container(gap="xsmall"):
         for number, job in enumerate(scoring.unfinished):
             if job not in running:

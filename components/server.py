@@ -7,7 +7,6 @@ import threading
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager, suppress
 from functools import cache
-from importlib import import_module
 from typing import TYPE_CHECKING
 
 import streamlit as st
@@ -84,6 +83,14 @@ def _prepare() -> None:
             require_key()
 
 
+_preparation = threading.Thread(target=_prepare, daemon=True)
+
+
+def wait_until_prepared() -> None:
+    """A page waits for this before importing anything, since two threads importing one package can deadlock."""
+    _preparation.join()
+
+
 def _warm() -> None:
     from scorelens import score
     from scorelens.metrics import library
@@ -99,7 +106,7 @@ def _warm() -> None:
 def warm_up() -> None:
     """Once, after a first page is out: compile and import what later pages need."""
     if _warming.acquire(blocking=False):
-        timer = threading.Timer(2, _warm)
+        timer = threading.Timer(6, _warm)
         timer.daemon = True
         timer.start()
 
@@ -107,7 +114,7 @@ def warm_up() -> None:
 @asynccontextmanager
 async def lifespan(app: object) -> AsyncIterator[None]:
     st.secrets.load_if_toml_exists()  # copies top-level secrets into the environment, where settings are read
-    import_module("scorelens.access")  # here, because two threads importing one package can deadlock
-    threading.Thread(target=_prepare, daemon=True).start()
+    sys.setswitchinterval(0.0005)  # or each step of serving a page waits 5 ms for a thread that is scoring
+    _preparation.start()
     yield
     jobs().close()

@@ -12,7 +12,10 @@ from .scorer import Counts, MeanScorer, Note
 
 class ColumnScorer(MeanScorer):
     def prepare(self, dataset: Dataset) -> None:
-        require_known("numeric column", [self.settings.text("name")], dataset.number_names)
+        name = self.settings.text("name")
+        if name not in dataset.number_names:
+            name = self.settings["name"] = next((n for n in dataset.number_names if n.lower() == name.lower()), name)
+        require_known("numeric column", [name], dataset.number_names)
 
     def _value(self, segment: Segment) -> float:
         return dict(segment.output.numbers).get(self.settings.text("name"), np.nan)

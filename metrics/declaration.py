@@ -142,4 +142,7 @@ class Metric:
         return not self.lacks(dataset) and self.suits(dataset)
 
     def leads(self, dataset: Dataset) -> bool:
-        return bool(self.headline) and self.fits(dataset) and (not callable(self.headline) or self.headline(dataset))
+        affordable = self.engine is Engine.COUNTING or dataset.size <= 100_000
+        if not (self.headline and affordable and self.fits(dataset)):
+            return False
+        return not callable(self.headline) or self.headline(dataset)

@@ -16,6 +16,8 @@ from scorelens.cli import main
 from scorelens.storage import Database
 from tests.server import CHROMIUM, SHARED, free_port, launch
 
+pytest_plugins = ["tests.judge_mock"]
+
 hypothesis.settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=60, database=None)
 hypothesis.settings.load_profile("seeded")
 

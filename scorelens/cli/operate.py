@@ -1,7 +1,6 @@
 """The commands that run the app and look after its database."""
 
-import os
-import subprocess
+import runpy
 import sys
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -31,12 +30,9 @@ def serve(host: str, port: int | None, no_browser: bool) -> None:
     """Start the app."""
     installed = _PACKAGE / "_app" / "app.py"
     app = installed if installed.exists() else _PACKAGE.parent / "app.py"
-    # -P keeps the working directory off the import path, so that a user's own metrics.py is not picked up.
-    command = [sys.executable, "-P", "-m", "streamlit", "run", str(app), f"--server.address={host}"]
-    command += [f"--server.port={port}"] * bool(port) + ["--server.headless=true"] * no_browser
-    if os.name == "posix":
-        os.execv(sys.executable, command)
-    sys.exit(subprocess.call(command))
+    sys.argv = ["streamlit", "run", str(app), f"--server.address={host}"]
+    sys.argv += [f"--server.port={port}"] * bool(port) + ["--server.headless=true"] * no_browser
+    runpy.run_module("streamlit", run_name="__main__")
 
 
 @click.command()

@@ -44,6 +44,10 @@ def is_numeric(cells: list[Cell]) -> bool:
     return all(is_number(cell) or is_blank_number(cell) for cell in cells) and any(map(is_number, cells))
 
 
+def could_be_thousands(cell: Cell) -> bool:
+    return isinstance(cell, str) and "," in cell and bool(re.fullmatch(r"\s*-?[1-9]\d{0,2},\d{3}\s*", cell))
+
+
 def as_number(cell: Cell) -> float | None:
     """A decimal comma is read as a point."""
     if is_blank_number(cell):

@@ -7,7 +7,7 @@ from statistics import fmean
 
 from scorelens.wording import listing
 
-from .cells import flatten, is_numeric
+from .cells import flatten, is_blank_number, is_number, is_numeric
 from .roles import IGNORE, PRESETS, TEXT_ROLES, Mapped, Question
 from .table import UNNAMED, Cell, Table, plain_name
 
@@ -54,6 +54,13 @@ def _looks_like_tag(cells: Sequence[Cell]) -> bool:
     if not all(cell is None or isinstance(cell, str) for cell in sample):
         return False
     return 0 < _length(sample) < 40 and len(set(sample)) <= max(1, min(50, 0.67 * len(sample)))
+
+
+def _odd_cell(cells: Sequence[Cell]) -> int | None:
+    """In a column that is mostly numbers, the first cell that is not one."""
+    if sum(map(is_number, cells[:_SAMPLE])) <= len(cells[:_SAMPLE]) / 2:
+        return None
+    return next((row for row, cell in enumerate(cells) if not (is_number(cell) or is_blank_number(cell))), None)
 
 
 def _from_preset(table: Table) -> tuple[dict[str, str], tuple[str, ...]] | None:
@@ -135,6 +142,16 @@ def _complete(table: Table, roles: dict[str, str], questions: list[Question], ne
         cells = table.columns[column]
         if column.startswith("_") or not _length(cells):
             roles[column] = IGNORE
+            unused += [f"{column} (empty)"] * (not _length(cells) and "." not in column)
+        elif per_output and (odd := _odd_cell(cells)) is not None:
+            roles[column] = IGNORE
+            notes.append(
+                str(
+                    table.error(
+                        odd, f'"{str(cells[odd])[:40]}" is not a number, so "{column}" is not taken as a metric.'
+                    )
+                )
+            )
         elif is_numeric(cells) and per_output and not re.search(r"(^|_)id$", plain_name(column)):
             roles[column] = "number"
         else:

@@ -211,6 +211,9 @@ def read_piece(mapped: Mapped, normalize: bool) -> Piece:
             or absent
         )
         numbers = reader.named("number", cells.as_number)
+        for column in mapped.columns("number"):
+            if doubtful := next(filter(cells.could_be_thousands, table.columns[column]), None):
+                notes.append(f'{table.name}: the comma in "{doubtful}" ({column}) is read as a decimal point.')
         repeated: list[str] = []
         for column in candidates or [""]:
             generic = len(candidates) < 2 and (

@@ -9,6 +9,7 @@ import plotly.graph_objects as go
 from scorelens.analysis.comparison import Pair, Verdict
 from scorelens.analysis.measure import Measure
 from scorelens.analysis.resampling import Interval
+from scorelens.metrics import library
 
 from .grid import Display
 
@@ -46,6 +47,7 @@ def marker(system: str, systems: Sequence[str]) -> dict[str, Any]:
 
 
 def figure(traces: Sequence[Any], x_title: str, y_title: str, height: int = 320, **layout: Any) -> go.Figure:
+    library("pandas")  # Plotly uses pandas if it is in sys.modules, even while another thread is still importing it
     axes = {
         axis: {"title": {"text": label(title)}, "automargin": True, "tickfont": {"size": 14}, **layout.pop(axis, {})}
         for axis, title in (("xaxis", x_title), ("yaxis", y_title))
@@ -156,6 +158,7 @@ def forest(verdict: Verdict, anchor: str, systems: Sequence[str], display: Displ
         span = (pair.low * factor, pair.high * factor) if pair.low is not None and pair.high is not None else None
         dots.append(dot(k, (pair.delta or 0) * factor, span, look, pair.b))
     title = f"{verdict.measure.label} minus that of {anchor}"
+    library("pandas")  # Plotly uses pandas if it is in sys.modules, even while another thread is still importing it
     axes = {
         "yaxis": rows_axis([pair.b for pair in pairs]),
         "xaxis": {"showgrid": True, "rangemode": "tozero", "zeroline": False},

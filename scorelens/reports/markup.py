@@ -74,10 +74,7 @@ def to_latex(grid: Grid) -> str:
         ) + r"\rlap{$^\dagger$}" * cell.marked
 
     header, rows = _cells(grid, write)
-    head, *body = (
-        f"    {{}}{' & '.join(row)} \\\\" if row[0].startswith("(") else f"    {' & '.join(row)} \\\\"
-        for row in (header, *rows)
-    )
+    head, *body = (f"    {' & '.join(row)} \\\\" for row in (header, *rows))
     columns = "l" * grid.labels + "r" * (len(header) - grid.labels)
     table = [
         r"\begin{table}[htbp]",

@@ -40,6 +40,7 @@ class Job:
     progress: Progress | None = None
     results: list[Result] | None = None
     error: str | None = None
+    unsettled: int = 0
     idle: threading.Event = field(default_factory=threading.Event)
     cancel: threading.Event = field(default_factory=threading.Event)
 
@@ -122,7 +123,8 @@ class Jobs:
             job.proposal = run.seconds_needed()
         else:
             with self._executor(job) if run.pending() else nullcontext() as executor:
-                job.results = run.results(executor, lambda progress: setattr(job, "progress", progress), job.cancel)
+                results = run.results(executor, lambda progress: setattr(job, "progress", progress), job.cancel)
+            job.unsettled, job.results = run.unsettled, results
 
     def _executor(self, job: Job) -> AbstractContextManager[Executor | None]:
         engine = job.spec.metric.engine

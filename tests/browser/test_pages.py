@@ -1,10 +1,14 @@
 import json
 import re
 
+import pandas as pd
 import pytest
+from playwright.sync_api import expect
 
+from scorelens.reports.files import to_xlsx
 from scorelens.teaching.material import LESSONS
 from tests.browser.steps import click, fill, go, looks_right, sees, table, upload
+from tests.judge_mock import KEY
 from tests.samples import HOSTILE_SYSTEM, HOSTILE_TEXTS
 from tests.server import choose, settle
 
@@ -113,7 +117,7 @@ def test_users_text_is_shown_as_typed_and_evaluations_can_be_managed(serve, visi
     sees(page, "renamed")
     click(page, "Delete")
     click(page, "Delete for good")
-    assert page.get_by_text("renamed").count() == 0
+    expect(page.get_by_text("renamed")).to_have_count(0)
 
 
 def test_real_files_preview_and_import(serve, visit, shared):
@@ -154,3 +158,40 @@ def test_real_files_preview_and_import(serve, visit, shared):
     settle(page)
     sees(page, re.compile("first relevant"))
     looks_right(page)
+
+
+def test_pasted_lines_sheets_narrowing_and_the_judge(serve, visit, tmp_path, judge_mock):
+    sheets = {
+        name: pd.DataFrame({"reference": ["a"] * rows, "candidate": "a"}) for name, rows in (("One", 1), ("Two", 2))
+    }
+    (tmp_path / "book.xlsx").write_bytes(to_xlsx(sheets))
+    page = visit(f"{serve().start().url}/data")
+    upload(page, tmp_path / "book.xlsx")
+    choose(page, "Sheet", "Two")
+    sees(page, "2 items, 1 system")
+    click(page, "Paste lines", "radio")
+    for label, lines in {"Reference 1": "good\nup", "System 1": "good\ndown", "System 2": "a\nb\nc"}.items():
+        fill(page, label, lines)
+    sees(page, "System 2 has 3 rows but Reference 1 has 2")
+    fill(page, "System 2", "a\nb")
+    click(page, "Save and score")
+    click(page, "Narrow")
+    choose(page, "Systems", "System 1")
+    page.mouse.click(20, 600)
+    sees(page, "1 system, 2 items")
+    click(page, "Metrics")
+    choose(page, "Metrics shown", "Model judge: helpfulness")
+    page.mouse.click(20, 600)
+    sees(
+        page, f"will make 2 calls to mock, sending sources, contexts and outputs to 127.0.0.1:{judge_mock.server_port}"
+    )
+    assert judge_mock.asked == []
+    click(page, "Run the judge")
+    sees(page, "1 call failed")
+    judge_mock.failing = False
+    click(page, "Try again")
+    expect(page.get_by_text("call failed")).to_have_count(0)
+    go(page, "Segments")
+    choose(page, "Explain", "Model judge: helpfulness")
+    sees(page, "Clear.")
+    assert (judge_mock.asked.count("good"), KEY.encode() in b"".join(page.received)) == (1, False)

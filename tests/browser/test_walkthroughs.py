@@ -162,7 +162,7 @@ def test_a_teams_decision(serve, visit, model):
         model(parse(metric).settings["model"])
     server = serve(models=True).start()
     owner = visit(f"{server.url}/rag")
-    upload(owner, path("RAG"))
+    owner.locator("input[type=file]").first.set_input_files(path("RAG"))
     click(owner, "Save and score")
     sees(owner, "faithfulness is below", 180)
     sees(owner, "answer relevance is below", 60)

@@ -176,3 +176,10 @@ def test_a_shift_is_found_in_real_files_and_only_there(wmt):
         candidates=[*texts[:1500], *texts[1501:], "x"], references=[i.references for i in wmt.items]
     )
     assert "from row 15" in inputs.check_health(shifted)[0].problem
+
+
+def test_doubtful_numbers_are_pointed_out():
+    dirty, grouped = (read(f"candidate;COMET\na;1\nb;2\nc;{cell}\n") for cell in ("#DIV/0!", "1,250"))
+    assert dirty.notes == ('data.csv, row 4: "#DIV/0!" is not a number, so "COMET" is not taken as a metric.',)
+    assert "read as a decimal point" in grouped.notes[0]
+    assert scorelens.score(grouped, "column:name=comet").results[0].rows.tolist() == [1, 2, 1.25]

@@ -8,7 +8,7 @@ import pytest
 import scorelens
 from scorelens.metrics import PRESETS, UnavailableError, hub
 from scorelens.reports.files import to_csv, to_json
-from tests.judge_mock import KEY, judge_mock  # noqa: F401
+from tests.judge_mock import KEY
 from tests.server import free_port, wait_for
 
 pytestmark = pytest.mark.usefixtures("judge_mock")
@@ -27,14 +27,14 @@ def test_bad_replies_are_n_a_with_the_reason():
     assert "a model's" in found.notes[0]
 
 
-def test_the_judge_gets_the_raters_rubric_and_a_bounded_number_of_calls(judge_mock):  # noqa: F811
+def test_the_judge_gets_the_raters_rubric_and_a_bounded_number_of_calls(judge_mock):
     judged(*map(str, range(30)), metric="judge:dimension=fluency")
     prompt = judge_mock.requests[0]["messages"][0]["content"]
     assert all(text in prompt for text in (PRESETS["fluency"].question, *PRESETS["fluency"].anchors))
     assert (len(judge_mock.asked), 1 < judge_mock.peak <= 4) == (30, True)
 
 
-def test_rate_limits_and_time_outs_are_retried_and_a_run_resumes(judge_mock, monkeypatch):  # noqa: F811
+def test_rate_limits_and_time_outs_are_retried_and_a_run_resumes(judge_mock, monkeypatch):
     monkeypatch.setenv("SCORELENS_JUDGE_TIMEOUT", "0.3")
     (found,) = judged("good", "busy", "down", "slow").results
     assert found.defined.tolist() == [True, True, False, False]

@@ -16,7 +16,6 @@ import scorelens
 from scorelens.metrics import REGISTRY, Engine, InputError, Spec, parse, variants
 from scorelens.reports.files import to_json
 from tests import samples
-from tests.judge_mock import judge_mock  # noqa: F401
 from tests.samples import SMALL_BERT, SMALL_GPT, explained, near, result
 from tests.server import ROOT
 
@@ -25,7 +24,7 @@ SMALLEST = {"bertscore": {"model": SMALL_BERT}, "perplexity": {"model": SMALL_GP
 
 
 @pytest.mark.parametrize("metric", REGISTRY.values(), ids=REGISTRY)
-def test_contract(metric, model, judge_mock):  # noqa: F811
+def test_contract(metric, model, judge_mock):
     records = [
         {
             "question": text or "why",

@@ -15,7 +15,6 @@ from scorelens.metrics import Counts, parse
 from scorelens.scoring import Run, StatsCache, engine
 from scorelens.scoring import jobs as jobs_module
 from scorelens.scoring.jobs import WORKER_DIED, Jobs
-from tests.judge_mock import judge_mock  # noqa: F401
 from tests.samples import SMALL_BERT
 from tests.server import free_port
 
@@ -96,7 +95,7 @@ def test_a_long_model_run_waits_for_a_click_and_outlives_a_dead_worker(jobs, mod
     assert jobs.job(data, spec) is job
 
 
-def test_nothing_is_downloaded_or_sent_unasked(jobs, judge_mock, monkeypatch):  # noqa: F811
+def test_nothing_is_downloaded_or_sent_unasked(jobs, judge_mock, monkeypatch):
     monkeypatch.setattr(scorelens.metrics.hub, "folder", lambda name: None)
     download, judge = (settled(jobs.job(dataset(3), parse(name))) for name in ("bertscore", "judge"))
     assert (download.missing_model, download.proposal) == ("roberta-large", 1425)
