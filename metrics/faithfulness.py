@@ -173,6 +173,7 @@ METRICS = (
         caveats=(
             "The default model and the rules for lead-ins and refusals are English.",
             "A claim that rests on two distant passages may be marked as not found.",
+            "By default the model reads the window closest in wording to each claim; evidence=0 reads them all.",
             "Faithful is not true: the context itself may be wrong.",
         ),
         suits=is_grounded,
