@@ -59,6 +59,8 @@ def _next_card(socket: ClientConnection, request: BackMsg) -> tuple[str, str, di
         if message.delta.new_element.HasField("bidi_component"):
             card = message.delta.new_element.bidi_component
             found = card.id, message.delta.fragment_id, json.loads(card.json)
+        if message.HasField("navigation"):
+            request.rerun_script.page_script_hash = message.navigation.page_script_hash
         if message.HasField("script_finished"):
             return found
 
@@ -69,6 +71,7 @@ def _socket_rater(server: Server, token: str) -> list[float]:
     time.sleep(10 * random.random())
     with connect(f"ws://127.0.0.1:{server.port}/_stcore/stream", proxy=None) as socket:
         widget, request.rerun_script.fragment_id, card = _next_card(socket, request)
+        request.rerun_script.widget_states.widgets.add(id=widget, json_value="{}")
         trigger = request.rerun_script.widget_states.widgets.add(id=f"$$STREAMLIT_INTERNAL_KEY_{widget}__events")
         for _ in range(CARDS):
             time.sleep(8 + 4 * random.random())

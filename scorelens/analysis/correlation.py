@@ -105,7 +105,7 @@ class Ranking:
         length = next((s for s in self.standings if s.measure.name == BASELINE and s.value is not None), None)
         if length and (lead := self.lead(best, length)) and lead[0] <= 0:
             text += ". It does not clearly beat counting the output's words"
-        return text + "."
+        return text + ("." if best.interval else ", but too few items are rated to be sure.")
 
 
 @dataclass(frozen=True, eq=False)

@@ -15,6 +15,7 @@ MISSED, UNFAITHFUL, OFF_QUESTION, FINE, UNSCORED = OUTCOMES = (
     "Fine",
     "Not scored",
 )
+STRICT = " This is strict on long answers, so read the claims."
 CUTOFFS = (1, 2, 3, 5, 10, 20, 50, 100)
 
 
@@ -84,7 +85,9 @@ def diagnose(scores: Scores, limits: Thresholds) -> Diagnosis:
     rules = [
         f"{MISSED}: "
         f"{', or '.join(retrieval) or 'nothing was retrieved; relevant ids or context relevance would tell more'}.",
-        f"Unfaithful: {grounding} is below {floor:g}." if grounding in by_id else "Faithfulness is not checked.",
+        f"Unfaithful: {grounding} is below {floor:g}.{STRICT * (grounding != 'overlap')}"
+        if grounding in by_id
+        else "Faithfulness is not checked.",
         f"Off the question: answer relevance is below {limits.answer:g}, or the answer claims nothing."
         if "answer-relevance" in by_id
         else "Answer relevance is not checked yet.",
