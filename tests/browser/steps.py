@@ -17,6 +17,13 @@ def sees(page, text, seconds=30):
     expect(page.get_by_text(text).filter(visible=True).first).to_be_visible(timeout=seconds * 1000)
 
 
+def scored(page):
+    """Wait until no metric is still filling in, since each one that finishes redraws the page."""
+    settle(page)
+    expect(page.get_by_test_id("stProgress")).to_have_count(0, timeout=90_000)
+    settle(page)
+
+
 def go(page, title):
     page.get_by_test_id("stTopNavLink").filter(has=page.get_by_text(title, exact=True)).first.click()
     expect(page.get_by_role("heading", name=title, exact=True)).to_be_visible()

@@ -7,7 +7,7 @@ from playwright.sync_api import expect
 
 from scorelens.reports.files import to_xlsx
 from scorelens.teaching.material import LESSONS
-from tests.browser.steps import click, fill, go, looks_right, sees, table, upload
+from tests.browser.steps import click, fill, go, looks_right, scored, sees, table, upload
 from tests.judge_mock import KEY
 from tests.samples import HOSTILE_SYSTEM, HOSTILE_TEXTS
 from tests.server import choose, settle
@@ -48,24 +48,29 @@ def test_every_lesson_and_task(serve, visit):
     click(page, "Question answering", "radio")
     click(page, "Apply to an example evaluation")
     sees(page, "terse scores best")
+    scored(page)
     assert list(table(page)["terse"]) == ["Exact match", "Token F1"]
 
 
 def test_playground_options_scale_and_conventions(serve, visit):
     page = visit(serve().start().url)
+    scored(page)
     fill(page, "Reference", "The cat is sitting on the mat")
     fill(page, "Candidate A", "The cat sits on the mat")
     page.get_by_text("Why is my number different?").click()
     sees(page, "NLTK with method 1")
+    scored(page)
     assert [table(page, -1)[name]["A"] for name in ("sacreBLEU", "NLTK with method 1")] == ["32.16", "21.51"]
     click(page, "Metrics")
     choose(page, "Convention", "nltk")
     click(page, "Add beside it")
     page.get_by_text("Show on 0–1").click()
     sees(page, "0.3216")
+    scored(page)
     assert table(page)["BLEU (convention=nltk)"]["A"].endswith("0.2151")
     click(page, "All variants")
     sees(page, "ROUGE-SU")
+    scored(page)
     page.keyboard.press("Escape")
     page.get_by_text("Question, context and probabilities").click()
     fill(page, "Token probabilities or log-probabilities of A", "0.5 0.125")
@@ -88,6 +93,7 @@ def test_users_text_is_shown_as_typed_and_evaluations_can_be_managed(serve, visi
     fill(page, "Name", HOSTILE_TEXTS[1])
     click(page, "Save and score")
     sees(page, "scores best")
+    scored(page)
     saved_link = page.url
     assert list(table(page)) == systems
     looks_right(page)
@@ -114,10 +120,10 @@ def test_users_text_is_shown_as_typed_and_evaluations_can_be_managed(serve, visi
     reopened = visit(saved_link)
     sees(reopened, "6 systems, 4 items")
     go(page, "Data")
-    sees(page, "renamed")
+    sees(page, re.compile("^renamed$"))
     click(page, "Delete")
     click(page, "Delete for good")
-    expect(page.get_by_text("renamed")).to_have_count(0)
+    expect(page.get_by_text("renamed", exact=True)).to_have_count(0)
 
 
 def test_real_files_preview_and_import(serve, visit, shared):
@@ -175,10 +181,12 @@ def test_pasted_lines_sheets_narrowing_and_the_judge(serve, visit, tmp_path, jud
     sees(page, "System 2 has 3 rows but Reference 1 has 2")
     fill(page, "System 2", "a\nb")
     click(page, "Save and score")
+    scored(page)
     click(page, "Narrow")
     choose(page, "Systems", "System 1")
     page.mouse.click(20, 600)
     sees(page, "1 system, 2 items")
+    scored(page)
     click(page, "Metrics")
     choose(page, "Metrics shown", "Model judge: helpfulness")
     page.mouse.click(20, 600)
