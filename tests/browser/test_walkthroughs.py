@@ -23,6 +23,7 @@ from tests.browser.steps import (
     looks_right,
     output_shown,
     rate,
+    scored,
     sees,
     table,
     upload,
@@ -206,14 +207,20 @@ def test_a_teams_decision(serve, visit, model):
     )
 
     owner.goto(f"{server.url}/ratings?view=Which+metric")  # still signed in
-    sees(owner, re.compile("^Faithfulness tracks human fluency best"), 60)
+    sees(owner, "Row by row", 60)
+    scored(owner)
+    ranked = table(owner)
+    assert float(ranked["Faithfulness"]["Spearman"]) > 0  # the simulated raters mark down unsupported answers
+    sees(owner, f"{next(iter(ranked))} tracks human fluency best")
     looks_right(owner)
-    before = owner.get_by_text(re.compile(r"^Row \d+ ·")).inner_text()
+    heading = owner.get_by_text(re.compile(r"^Row \d+ ·"))
+    opened = {heading.inner_text()}
     owner.locator(".js-plotly-plot").nth(1).scroll_into_view_if_needed()
-    for point in owner.locator(".js-plotly-plot").nth(1).locator(".point").all()[:2]:
+    for point in owner.locator(".js-plotly-plot").nth(1).locator(".point").all()[:3]:
         point.click(force=True)
         settle(owner)
-    assert owner.get_by_text(re.compile(r"^Row \d+ ·")).inner_text() != before
+        opened.add(heading.inner_text())
+    assert len(opened) > 1
     click(owner, "Export")
     click(owner, "Report and files", "tab")
     assert "3 raters rated" in download(owner, "Report").read_text()
