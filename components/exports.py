@@ -14,6 +14,7 @@ from scorelens.reports.methods import Methods
 from scorelens.scoring import Scores
 
 from . import memo, text
+from .dialogs import dialog
 from .metric_picker import display
 
 if TYPE_CHECKING:
@@ -65,7 +66,7 @@ def _files(title: str, comparison: Comparison, methods: Methods, systems: Sequen
         )
 
 
-@st.dialog("Export", width="large")
+@dialog("Export", width="large")
 def _export(
     title: str,
     scores: Scores,

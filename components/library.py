@@ -14,6 +14,7 @@ from scorelens.studies import store
 from scorelens.wording import listing, plural
 
 from . import intake, memo, navigation, text
+from .dialogs import dialog
 from .workspace import remember
 
 
@@ -49,7 +50,7 @@ def new_evaluation(destination: str) -> None:
                 save_form(dataset, sources, destination, key)
 
 
-@st.dialog("Add a system", width="large")
+@dialog("Add a system", width="large")
 def _add_system(evaluation: Evaluation) -> None:
     db, key = Database.default(), f"add:{evaluation.id}:{evaluation.revision}"
     st.caption("Outputs join by id, or line by line. The other systems keep their scores.")
@@ -62,7 +63,7 @@ def _add_system(evaluation: Evaluation) -> None:
                     st.rerun()
 
 
-@st.dialog("Rename")
+@dialog("Rename")
 def _rename(evaluation: Evaluation) -> None:
     with st.form("rename", border=False), text.refusals():
         name = st.text_input("New name", evaluation.name)
@@ -71,7 +72,7 @@ def _rename(evaluation: Evaluation) -> None:
             st.rerun()
 
 
-@st.dialog("Delete this evaluation?")
+@dialog("Delete this evaluation?")
 def _delete(evaluation: Evaluation) -> None:
     studies = sum(study.evaluation_id == evaluation.id for study in store.listed(Database.default()))
     text.plain(
@@ -98,6 +99,6 @@ def saved_evaluations(page_size: int = 10) -> None:
             if st.button("Open", key=f"open:{evaluation.id}"):
                 remember("e", evaluation.id)
                 navigation.go("Scores", e=evaluation.id)
-            for label, dialog in (("Add a system", _add_system), ("Rename", _rename), ("Delete", _delete)):
+            for label, ask in (("Add a system", _add_system), ("Rename", _rename), ("Delete", _delete)):
                 if st.button(label, key=f"{label}:{evaluation.id}", type="tertiary"):
-                    dialog(evaluation)
+                    ask(evaluation)

@@ -15,6 +15,7 @@ from scorelens.studies.importing import import_ratings
 from scorelens.wording import listing, plural
 
 from . import intake, text
+from .dialogs import dialog
 from .exports import download
 from .study_picker import Rated
 from .workspace import remember
@@ -49,7 +50,7 @@ def _read(source: inputs.Source) -> Ratings | None:
         return read_ratings(mapped, layout, order) if set(order) >= set(needed.words) else None
 
 
-@st.dialog("Import ratings", width="large")
+@dialog("Import ratings", width="large")
 def _import() -> None:
     db = Database.default()
     sources = intake.uploads(

@@ -10,6 +10,7 @@ from scorelens.studies import raters, results, store
 from scorelens.wording import plural
 
 from . import sharing, text, visitor
+from .dialogs import dialog
 from .exports import download
 from .study_picker import REFRESH_SECONDS
 from .workspace import choose
@@ -81,7 +82,7 @@ def personal_links(study: store.Study) -> None:
         sharing.link(f"/rate?r={rater.token}")
 
 
-@st.dialog("Delete this study?")
+@dialog("Delete this study?")
 def _delete(study: store.Study) -> None:
     with Database.default().read() as connection:
         count = store.count_ratings(connection, study.id)

@@ -80,24 +80,35 @@ def launch(playwright: Playwright) -> Browser:
     return playwright.chromium.launch(executable_path=CHROMIUM, args=CHROMIUM_FLAGS)
 
 
+# Streamlit shows no sign of a request until the server starts on it, so the socket is watched too. A poll for a
+# fragment that is gone gets no answer, hence the limit.
+_CALM = """() => {
+    if (!window.watching) {
+        const send = window.watching = WebSocket.prototype.send
+        const answered = () => window.askedAt = 0
+        WebSocket.prototype.send = function (data) {
+            window.askedAt = Date.now()
+            this.addEventListener('message', answered, { once: true })
+            send.call(this, data)
+        }
+    }
+    const app = document.querySelector('[data-testid=stApp]')
+    const busy = !app || app.dataset.testScriptState !== 'notRunning' || Date.now() - window.askedAt < 3000
+        || !document.querySelector('[data-testid=stElementContainer]')
+        || document.querySelector('[data-testid=stSkeleton], [data-stale=true]')
+    if (busy) window.calmSince = undefined
+    else if (Date.now() - (window.calmSince ??= Date.now()) > 220) return !(window.calmSince = undefined)
+}"""
+
+
 def settle(page: Page, seconds: float = 60) -> None:
     """Wait until the script has finished and the page has stopped changing."""
-    page.wait_for_function(
-        """() => {
-            const app = document.querySelector('[data-testid=stApp]')
-            const busy = !app || app.dataset.testScriptState !== 'notRunning'
-                || !document.querySelector('[data-testid=stElementContainer]')
-                || document.querySelector('[data-testid=stSkeleton], [data-stale=true]')
-            if (busy) window.calmSince = undefined
-            else if (Date.now() - (window.calmSince ??= Date.now()) > 220) return !(window.calmSince = undefined)
-        }""",
-        timeout=seconds * 1000,
-        polling=20,
-    )
+    page.wait_for_function(_CALM, timeout=seconds * 1000, polling=20)
 
 
 def choose(page: Page, label: str, option: str) -> None:
     """Pick an option of a select box or a multiselect."""
+    settle(page)
     box = page.get_by_role("combobox", name=label).last
     box.click()
     box.fill(option)

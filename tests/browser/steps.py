@@ -1,6 +1,8 @@
 """What a user does, in the words of the pages."""
 
 import re
+import time
+from contextlib import suppress
 
 from axe_playwright_python.sync_playwright import Axe
 from playwright.sync_api import expect
@@ -15,6 +17,22 @@ _UNLABELLED = """() => [...document.querySelectorAll('.js-plotly-plot')].filter(
 
 def sees(page, text, seconds=30):
     expect(page.get_by_text(text).filter(visible=True).first).to_be_visible(timeout=seconds * 1000)
+
+
+def becomes(read, expected, seconds=60):
+    """A page fills in part by part, so what is read from it is read until it is as expected."""
+    deadline = time.monotonic() + seconds
+    while time.monotonic() < deadline:
+        with suppress(LookupError):
+            if read() == expected:
+                return
+        time.sleep(0.1)
+    assert read() == expected
+
+
+def close_dialog(page):
+    page.get_by_role("dialog").get_by_role("button", name="Close", exact=True).click()
+    settle(page)
 
 
 def scored(page):

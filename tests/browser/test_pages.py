@@ -7,7 +7,7 @@ from playwright.sync_api import expect
 
 from scorelens.reports.files import to_xlsx
 from scorelens.teaching.material import LESSONS
-from tests.browser.steps import click, fill, go, looks_right, scored, sees, table, upload
+from tests.browser.steps import becomes, click, close_dialog, fill, go, looks_right, scored, sees, table, upload
 from tests.judge_mock import KEY
 from tests.samples import HOSTILE_SYSTEM, HOSTILE_TEXTS
 from tests.server import choose, settle
@@ -22,7 +22,7 @@ def test_every_page_empty_and_full(serve, visit, scheme):
     looks_right(page)
     for title in PAGES:
         go(page, title)
-        assert page.get_by_role("button", name="example").count()
+        expect(page.get_by_role("button", name="example").first).to_be_visible()
     click(page, "Open a simulated example study")
     for view, expected in (
         ("Results", "careful beats"),
@@ -49,7 +49,7 @@ def test_every_lesson_and_task(serve, visit):
     click(page, "Apply to an example evaluation")
     sees(page, "terse scores best")
     scored(page)
-    assert list(table(page)["terse"]) == ["Exact match", "Token F1"]
+    becomes(lambda: list(table(page)["terse"]), ["Exact match", "Token F1"])
 
 
 def test_playground_options_scale_and_conventions(serve, visit):
@@ -60,22 +60,21 @@ def test_playground_options_scale_and_conventions(serve, visit):
     page.get_by_text("Why is my number different?").click()
     sees(page, "NLTK with method 1")
     scored(page)
-    assert [table(page, -1)[name]["A"] for name in ("sacreBLEU", "NLTK with method 1")] == ["32.16", "21.51"]
+    becomes(lambda: [table(page, -1)[name]["A"] for name in ("sacreBLEU", "NLTK with method 1")], ["32.16", "21.51"])
     click(page, "Metrics")
     choose(page, "Convention", "nltk")
     click(page, "Add beside it")
     page.get_by_text("Show on 0–1").click()
     sees(page, "0.3216")
     scored(page)
-    assert table(page)["BLEU (convention=nltk)"]["A"].endswith("0.2151")
+    becomes(lambda: table(page)["BLEU (convention=nltk)"]["A"].removeprefix("★ "), "0.2151")
     click(page, "All variants")
     sees(page, "ROUGE-SU")
     scored(page)
     page.keyboard.press("Escape")
     page.get_by_text("Question, context and probabilities").click()
     fill(page, "Token probabilities or log-probabilities of A", "0.5 0.125")
-    sees(page, "Perplexity (given)")
-    assert table(page)["Perplexity (given) ↓"]["A"] == "4.00"
+    becomes(lambda: table(page)["Perplexity (given) ↓"]["A"], "4.00")
 
 
 def test_users_text_is_shown_as_typed_and_evaluations_can_be_managed(serve, visit, tmp_path):
@@ -152,7 +151,7 @@ def test_real_files_preview_and_import(serve, visit, shared):
         upload(page, shared / "rankme/stp1_likert.csv")
         click(page, "Import")
         sees(page, outcome)
-    page.keyboard.press("Escape")
+    close_dialog(page)
     click(page, "Agreement", "tab")
     choose(page, "Exclude raters", "w01")
     sees(page, "kept but not counted: w01")

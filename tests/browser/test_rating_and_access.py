@@ -8,12 +8,14 @@ import pytest
 from playwright.sync_api import expect
 
 import scorelens
+from components.study_picker import REFRESH_SECONDS
+from scorelens import access
 from scorelens.metrics import STANDARD_RUBRIC, parse
 from scorelens.storage import Database, evaluations
 from scorelens.studies import raters, results, store
 from scorelens.studies.design import Design
 from scorelens.teaching.scene import Scene
-from tests.browser.steps import card_number, click, fill, go, output_shown, rate, sees
+from tests.browser.steps import card_number, click, close_dialog, fill, go, output_shown, rate, sees
 from tests.samples import HOSTILE_TEXTS, SMALL_BERT
 from tests.server import settle
 
@@ -75,6 +77,20 @@ def test_the_card(study, visit):
     rate(page, "55")
     assert results.progress(db, made).done == 3
     assert b"secret" not in b"".join(page.received)
+
+
+def test_a_dialog_stays_open_while_ratings_arrive(study, visit):
+    server, db, _, rater = study
+    card = visit(f"{server.url}/rate?r={rater.token}")
+    owner = visit(f"{server.url}/ratings")
+    fill(owner, "Owner key", access.reset_key(db))
+    click(owner, "Sign in")
+    click(owner, "Import ratings")
+    rate(card, "45")
+    owner.wait_for_timeout(1500 * REFRESH_SECONDS)
+    expect(owner.get_by_role("dialog")).to_be_visible()
+    close_dialog(owner)
+    sees(owner, "2 ratings of 1 output by 1 rater")
 
 
 @pytest.fixture

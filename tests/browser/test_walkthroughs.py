@@ -14,8 +14,10 @@ from scorelens.metrics import parse
 from scorelens.teaching.examples import example, path
 from tests.browser.steps import (
     PHONE,
+    becomes,
     card_number,
     click,
+    close_dialog,
     download,
     fill,
     go,
@@ -54,7 +56,7 @@ def test_a_paper(serve, visit, tmp_path):
     choose(page, "Sort by", "BLEU, lowest first")
     sees(page, "Row 10 · hasty")
     sees(page, "Reference: 12 tokens")
-    assert page.locator(".sl-tokens").first.locator(".sl-match").all_inner_texts() == ["the", "invoice", "."]
+    expect(page.locator(".sl-tokens").first.locator(".sl-match")).to_have_text(["the", "invoice", "."])
     looks_right(page)
 
     go(page, "Compare")
@@ -68,7 +70,7 @@ def test_a_paper(serve, visit, tmp_path):
     zipfile.ZipFile(download(page, "Data and command")).extractall(tmp_path / "kit")
     environment = {"PATH": f"{Path(sys.executable).parent}:/usr/bin:/bin", "SCORELENS_HOME": str(tmp_path)}
     assert f"*{bleu}" in subprocess.check_output(["sh", tmp_path / "kit/reproduce.sh"], env=environment, text=True)
-    page.keyboard.press("Escape")
+    close_dialog(page)
 
     go(page, "Rate")
     fill(page, "Your name", "simulated rater")
@@ -78,7 +80,7 @@ def test_a_paper(serve, visit, tmp_path):
     server.restart()
     page = visit(f"{server.url}/ratings")  # working alone, so there is no sign-in
     sees(page, "15 ratings of 3 outputs by 1 rater")
-    assert {row["Overall average"] for row in table(page).values()} == {"3.60"}
+    becomes(lambda: {row["Overall average"] for row in table(page).values()}, {"3.60"})
     looks_right(page)
     assert {trace["x"][0] for trace in page.locator(".js-plotly-plot").first.evaluate("chart => chart.data")} == {4}
 
@@ -89,19 +91,20 @@ def test_a_lecture(serve, visit, model):
     teacher = visit(server.url, color_scheme="dark")
     sees(teacher, "rescaled", 120)
     choose(teacher, "Scenario", "Clipping")
-    assert teacher.locator(".sl-tokens").first.locator(".sl-partial").count() == 4
+    expect(teacher.locator(".sl-tokens").first.locator(".sl-partial")).to_have_count(4)
     choose(teacher, "Scenario", "Brevity")
     sees(teacher, "this candidate: 0.174")
-    for scenario, bleus, bertscores in (
-        ("A paraphrase scores low", "B", "A"),
-        ("A reversed fact scores high", "A", "A"),
-    ):
-        choose(teacher, "Scenario", scenario)
-        sees(teacher, "rescaled")
-        assert [table(teacher)[metric][best][0] for metric, best in (("BLEU", bleus), ("BERTScore", bertscores))] == [
-            "★",
-            "★",
+
+    def winners():
+        return [
+            name for metric in ("BLEU", "BERTScore") for name, cell in table(teacher)[metric].items() if "★" in cell
         ]
+
+    choose(teacher, "Scenario", "A paraphrase scores low")
+    becomes(winners, ["B", "A"])
+    choose(teacher, "Scenario", "A reversed fact scores high")
+    becomes(winners, ["A", "A"])
+    scored(teacher)
     choose(teacher, "Metric to explain", "BERTScore")
     sees(teacher, "Cosine similarity")
     looks_right(teacher)
@@ -128,7 +131,7 @@ def test_a_lecture(serve, visit, model):
 
     student = visit(handout)
     sees(student, "has not enabled it for guests: BERTScore")
-    assert table(student)["BLEU"] == shown
+    becomes(lambda: table(student)["BLEU"], shown)
     click(student, "Truncate")
     sees(student, re.compile(r"Noticed: BLEU -\d"))
     student.goto(f"{server.url}/learn?view=Quiz")
