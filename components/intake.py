@@ -13,6 +13,7 @@ from scorelens.metrics import Dataset, InputError, digest
 from scorelens.wording import listing, plural
 
 from . import text
+from .mirror import key_showing
 
 T = TypeVar("T")
 PREVIEW_ROWS = 50
@@ -89,14 +90,15 @@ def role_editor(tables: Sequence[inputs.Mapped], roles: Roles, key: str) -> None
     with st.container(horizontal=True, gap="small"):
         for number, mapped in enumerate(tables):
             for column in list(mapped.table.columns)[:60]:
-                widget = f"{key}:role:{number}:{digest([mapped.table.name, column, mapped.roles[column]])}"
-                st.session_state[widget] = mapped.roles[column]
+                role = mapped.roles[column]
+                widget = key_showing(f"{key}:role:{number}:{digest([mapped.table.name, column])}", role)
                 with st.container(width=215, gap=None):
                     lone = column == inputs.UNNAMED and mapped.table.bare
                     text.note(mapped.name if lone else f"{column} ({mapped.name})" if len(tables) > 1 else column)
                     st.selectbox(
                         f"Role of column {list(mapped.table.columns).index(column) + 1} in table {number + 1}",
                         list(roles.labels),
+                        list(roles.labels).index(role),
                         format_func=roles.labels.__getitem__,
                         key=widget,
                         label_visibility="collapsed",

@@ -14,6 +14,7 @@ from scorelens.studies import raters, results
 from scorelens.wording import number
 
 from . import text
+from .mirror import key_showing
 from .study_picker import Rated
 from .workspace import choose
 
@@ -52,17 +53,18 @@ def _raters(rated: Rated, dimension: DimensionAgreement) -> None:
 def exclusions(rated: Rated) -> None:
     db = Database.default()
     people = {rater.name: rater for rater in raters.listed(db, rated.study.id)}
-    key = f"excluded:{rated.study.id}"
+    excluded = [name for name, rater in people.items() if rater.excluded]
+    key = key_showing(f"excluded:{rated.study.id}", excluded)
 
     def apply() -> None:
         for name, rater in people.items():
             if rater.excluded != (name in st.session_state[key]):
                 raters.set_excluded(db, rater.id, not rater.excluded)
 
-    st.session_state[key] = [name for name, rater in people.items() if rater.excluded]
     st.multiselect(
         "Exclude raters (their ratings are kept, and count again when you remove them here)",
         list(people),
+        excluded,
         key=key,
         on_change=apply,
         placeholder="No one",

@@ -13,6 +13,7 @@ from scorelens.teaching.material import POINTS, SCENARIOS
 from scorelens.teaching.scene import MAX_LINK_CHARACTERS, MAX_METRICS, MAX_TEXTS, Scene
 
 from . import sharing, text
+from .mirror import key_showing
 
 
 def show_scene(scene: Scene) -> None:
@@ -46,19 +47,13 @@ def current_scene() -> Scene:
     return _scene()
 
 
-def _bound(key: str, value: object) -> str:
-    """Make a widget show the scene's value; its callback writes the other way."""
-    if st.session_state.get(key, ...) != value:
-        st.session_state[key] = value
-    return key
-
-
 def scenario_picker(scene: Scene) -> None:
-    key = _bound("scenario", scene.scenario if scene.scenario in SCENARIOS else None)
+    chosen = scene.scenario if scene.scenario in SCENARIOS else None
+    key = key_showing("scenario", chosen)
     st.selectbox(
         "Scenario",
         list(SCENARIOS),
-        index=None,
+        index=list(SCENARIOS).index(chosen) if chosen else None,
         key=key,
         placeholder="Pick a scenario",
         label_visibility="collapsed",
@@ -80,10 +75,11 @@ def link_button(scene: Scene) -> None:
 
 def _text_list(scene: Scene, field: str, labels: Sequence[str]) -> None:
     for position, (label, value) in enumerate(zip(labels, getattr(scene, field), strict=True)):
-        key = _bound(f"{field}:{position}", value)
+        key = key_showing(f"{field}:{position}", value)
         with st.container(horizontal=True, vertical_alignment="bottom", gap="xsmall", wrap=False):
             st.text_area(
                 label,
+                value,
                 key=key,
                 height="content",
                 placeholder="Type or paste, then click elsewhere or press Ctrl+Enter",
@@ -105,17 +101,20 @@ def _optional_inputs(scene: Scene) -> None:
             ("question", "Question"),
             ("context", "Context that the candidates should stay faithful to"),
         ):
-            key = _bound(f"scene:{field}", getattr(scene, field))
+            key = key_showing(f"scene:{field}", getattr(scene, field))
             st.text_area(
                 label,
+                getattr(scene, field),
                 key=key,
                 height="content",
                 on_change=lambda field=field, key=key: _change(**{field: st.session_state[key]}),
             )
         for position, name in enumerate(scene.names):
-            key = _bound(f"probabilities:{position}", "".join(scene.probabilities[position : position + 1]))
+            typed = "".join(scene.probabilities[position : position + 1])
+            key = key_showing(f"probabilities:{position}", typed)
             st.text_input(
                 f"Token probabilities or log-probabilities of {name}",
+                typed,
                 key=key,
                 placeholder="0.5 0.25 0.9",
                 on_change=lambda key=key, position=position: show_scene(
@@ -154,10 +153,11 @@ def _spoil(change: str) -> None:
 
 def change_buttons(scene: Scene) -> None:
     with st.container(horizontal=True, vertical_alignment="center", gap="xsmall"):
-        key = _bound("focus", scene.names[scene.focus])
+        key = key_showing("focus", scene.names[scene.focus])
         st.segmented_control(
             "Candidate to change and explain",
             scene.names,
+            default=scene.names[scene.focus],
             required=True,
             key=key,
             label_visibility="collapsed",
@@ -176,12 +176,14 @@ def change_buttons(scene: Scene) -> None:
 def explained_result(scene: Scene, scores: Scores) -> Result:
     """The result to break down, with the control that picks its metric."""
     labels = {str(spec): spec.label for spec in scores.specs}
-    key = _bound("explained", scene.explained if scene.explained in labels else next(iter(labels)))
+    name = scene.explained if scene.explained in labels else next(iter(labels))
+    key = key_showing("explained", name)
     with st.container(horizontal=True, vertical_alignment="center"):
         st.subheader(f"Why this score? Candidate {scene.names[scene.focus]} on", anchor=False, width="content")
-        name = st.selectbox(
+        st.selectbox(
             "Metric to explain",
             list(labels),
+            list(labels).index(name),
             format_func=labels.__getitem__,
             key=key,
             label_visibility="collapsed",

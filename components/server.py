@@ -75,8 +75,10 @@ def require_key() -> None:
 def _prepare() -> None:
     """Open the database while the browser is still loading."""
     from scorelens import ScorelensError, access
+    from scorelens.process import collect_garbage_rarely
     from scorelens.storage import Database
 
+    collect_garbage_rarely()
     with suppress(ScorelensError):  # the first page says what is wrong
         Database.default()
         if not access.is_loopback(st.get_option("server.address") or ""):

@@ -15,6 +15,7 @@ from scorelens.wording import plural
 
 from . import memo, text
 from .metric_picker import metric_picker
+from .mirror import key_showing
 
 T = TypeVar("T")
 
@@ -50,14 +51,15 @@ def pick(label: str, parameter: str, options: dict[str, str]) -> str:
         if linked not in options:
             st.toast(f"The linked {label.lower()} is not here; it may have been deleted.")
     chosen = st.session_state[state] if st.session_state.get(state) in options else next(iter(options))
-    key = f"pick:{parameter}"
-    st.session_state[key] = st.session_state[state] = st.session_state[f"linked:{parameter}"] = chosen
+    key = key_showing(f"pick:{parameter}", chosen)
+    st.session_state[state] = st.session_state[f"linked:{parameter}"] = chosen
     if linked != chosen:
         st.query_params[parameter] = chosen
     shown = {k: name if list(options.values()).count(name) == 1 else f"{name} ({k[:4]})" for k, name in options.items()}
     st.selectbox(
         label,
         list(options),
+        list(options).index(chosen),
         format_func=shown.__getitem__,
         key=key,
         label_visibility="collapsed",
@@ -132,8 +134,10 @@ def workspace(toolbar: Any) -> Workspace:
         evaluation = pick_evaluation()
     if evaluation is None:
         nothing_saved()
+    with st.spinner("Opening the evaluation"):
+        whole = evaluations.load(Database.default(), evaluation)
     with toolbar:
-        dataset = _narrow(evaluation, evaluations.load(Database.default(), evaluation))
+        dataset = _narrow(evaluation, whole)
         found = Workspace(evaluation, dataset, specs_for(evaluation, dataset), toolbar)
         metric_picker(dataset, found.specs, found.choose_metrics)
     return found

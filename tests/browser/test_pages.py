@@ -77,6 +77,20 @@ def test_playground_options_scale_and_conventions(serve, visit):
     becomes(lambda: table(page)["Perplexity (given) ↓"]["A"], "4.00")
 
 
+def test_the_playground_keeps_its_texts_when_their_boxes_are_drawn_late(serve, visit):
+    page, held = visit("about:blank"), []
+    page.route("**/TextArea.*.js", lambda route: held.append(route))
+    page.goto(serve().start().url)
+    sees(page, "METEOR", 60)
+    expect(page.get_by_test_id("stProgress")).to_have_count(0)  # so the page has been drawn again
+    assert held
+    for route in held:
+        route.continue_()
+    click(page, "B", "radio")
+    sees(page, "Candidate B on")
+    expect(page.get_by_label("Reference", exact=True)).to_have_value(re.compile("^The night train"))
+
+
 def test_users_text_is_shown_as_typed_and_evaluations_can_be_managed(serve, visit, tmp_path):
     systems, file = [HOSTILE_SYSTEM, *HOSTILE_TEXTS], tmp_path / "odd.jsonl"
     rows = [
