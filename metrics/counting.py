@@ -4,7 +4,7 @@ import itertools
 import threading
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, lru_cache
 from typing import Any, TypeVar, cast
 
 import numpy as np
@@ -39,12 +39,16 @@ def fast(kernel: Kernel, steps: float) -> Kernel:
 
 
 class Vocabulary(dict[str, bytes]):
-    """Maps a space-free word to the packed ids of its tokens, so each distinct word is tokenised once."""
+    """Maps a space-free word to the packed ids of its tokens, so each distinct word is tokenised once.
 
-    def __init__(self, split: Callable[[str], Iterable[str]] = str.split) -> None:
+    The last `texts` whole texts are remembered too, for metrics that share a Vocabulary.
+    """
+
+    def __init__(self, split: Callable[[str], Iterable[str]] = str.split, texts: int = 0) -> None:
         self._split = split
         self._ids: dict[str, bytes] = {}
         self._next = itertools.count()
+        self.encode = lru_cache(maxsize=texts)(self._encode)
 
     def __reduce__(self) -> tuple[Any, ...]:
         return Vocabulary, (self._split,)  # a worker starts with an empty one
@@ -57,7 +61,7 @@ class Vocabulary(dict[str, bytes]):
         ids = self._ids
         return b"".join([ids.get(t) or ids.setdefault(t, next(self._next).to_bytes(4, "little")) for t in tokens])
 
-    def encode(self, text: str) -> bytes:
+    def _encode(self, text: str) -> bytes:
         return b"".join(map(self.__getitem__, text.split()))
 
 

@@ -62,7 +62,7 @@ class RougeScorer(MeanScorer):
         self.words = partial(_words, ascii_only=ascii_only)
         self.tokens = partial(_tokens, ascii_only=ascii_only, stem=stem)
         known = _vocabularies.setdefault(dataset, {})
-        self.vocabulary = known.setdefault((ascii_only, stem), Vocabulary(self.tokens))
+        self.vocabulary = known.setdefault((ascii_only, stem), Vocabulary(self.tokens, texts=2**15))
 
     @abstractmethod
     def tally(self, segments: Sequence[Segment]) -> Floats:

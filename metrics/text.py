@@ -19,6 +19,8 @@ _ASCII_WORD = re.compile("[a-z0-9]+")
 _CHARACTER = regex.compile(rf"([{_UNSPACED}]\p{{M}}*)")
 _HAN = regex.compile(r"\p{Han}")
 _ENGLISH = frozenset(["the", "and", "with", "that", "this", "from", "have", "because", "were", "which"])
+# Every rule of the Porter stemmer is for a word that ends in one of these, and asking it about others is slow.
+_PORTER_ENDINGS = ("s", "ed", "ing", "y", "i", "e", "al", "er", "ator", "ic", "nt", "ion", "ou", "ism", "ful", "ll")
 
 Gram = tuple[str, ...]
 
@@ -70,7 +72,7 @@ def _porter() -> Stemmer:
 
 @lru_cache(maxsize=2**18)
 def stem(word: str) -> str:
-    return _porter().stem(word)
+    return _porter().stem(word) if word.lower().endswith(_PORTER_ENDINGS) else word.lower()
 
 
 def ngrams(tokens: Sequence[str], order: int) -> list[Gram]:

@@ -11,6 +11,7 @@ MIN_ROWS = 10
 RESAMPLES = 1000
 DEFAULT_SEED = 12345
 _CELLS = 4_000_000
+_CACHED_CELLS = 50_000  # counting draws is twice as fast in parts that fit the processor's cache
 
 Interval = tuple[float, float]
 
@@ -19,9 +20,12 @@ def bootstrap_weights(items: int, resamples: int, seed: int, width: int = 1) -> 
     """How often each item is drawn [resample, item], a few resamples at a time; fewer if each item is `width` rows."""
     generator, step = np.random.default_rng(seed), max(1, _CELLS // (items * width))
     for done in range(0, resamples, step):
-        size = min(step, resamples - done)
-        draws = generator.integers(items, size=(size, items)) + items * np.arange(size)[:, None]
-        yield np.bincount(draws.ravel(), minlength=size * items).reshape(size, items).astype(float)
+        weights = np.empty((min(step, resamples - done), items))
+        for part in np.array_split(weights, min(len(weights), 1 + weights.size // _CACHED_CELLS)):
+            draws = generator.integers(items, size=part.shape)
+            draws[1:] += items * np.arange(1, len(part))[:, None]
+            part[:] = np.bincount(draws.ravel(), minlength=part.size).reshape(part.shape)
+        yield weights
 
 
 def swap_weights(items: int, resamples: int, seed: int) -> Iterator[Floats]:
@@ -33,7 +37,8 @@ def swap_weights(items: int, resamples: int, seed: int) -> Iterator[Floats]:
 
 def weighted_totals(weights: Iterator[Floats], stats: Sequence[Floats]) -> Floats:
     """Summed statistics [system, resample, statistic]."""
-    return np.concatenate([np.stack([block @ one for one in stats]) for block in weights], axis=1)
+    side_by_side = np.hstack(stats)
+    return np.stack(np.hsplit(np.concatenate([block @ side_by_side for block in weights]), len(stats)))
 
 
 def interval(values: Floats) -> Interval | None:

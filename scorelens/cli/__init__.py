@@ -5,6 +5,7 @@ from typing import Any
 import click
 
 from scorelens.metrics import VERSION, ScorelensError
+from scorelens.process import collect_garbage_rarely
 from scorelens.reports.markup import one_line
 
 from . import analyse, operate
@@ -28,6 +29,7 @@ class _Commands(click.Group):
 @click.version_option(VERSION)
 def main() -> None:
     """Score generated text, compare systems, and check metrics against people's ratings."""
+    collect_garbage_rarely()
 
 
 for _command in (*analyse.COMMANDS, *operate.COMMANDS):

@@ -2,6 +2,7 @@
 
 import html
 from collections.abc import Sequence
+from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 import plotly.graph_objects as go
@@ -9,7 +10,6 @@ import plotly.graph_objects as go
 from scorelens.analysis.comparison import Pair, Verdict
 from scorelens.analysis.measure import Measure
 from scorelens.analysis.resampling import Interval
-from scorelens.metrics import library
 
 from .grid import Display
 
@@ -47,7 +47,7 @@ def marker(system: str, systems: Sequence[str]) -> dict[str, Any]:
 
 
 def figure(traces: Sequence[Any], x_title: str, y_title: str, height: int = 320, **layout: Any) -> go.Figure:
-    library("pandas")  # Plotly uses pandas if it is in sys.modules, even while another thread is still importing it
+    import_module("pandas")  # Plotly uses it if it is in sys.modules, even while another thread is still importing it
     axes = {
         axis: {"title": {"text": label(title)}, "automargin": True, "tickfont": {"size": 14}, **layout.pop(axis, {})}
         for axis, title in (("xaxis", x_title), ("yaxis", y_title))
@@ -158,7 +158,6 @@ def forest(verdict: Verdict, anchor: str, systems: Sequence[str], display: Displ
         span = (pair.low * factor, pair.high * factor) if pair.low is not None and pair.high is not None else None
         dots.append(dot(k, (pair.delta or 0) * factor, span, look, pair.b))
     title = f"{verdict.measure.label} minus that of {anchor}"
-    library("pandas")  # Plotly uses pandas if it is in sys.modules, even while another thread is still importing it
     axes = {
         "yaxis": rows_axis([pair.b for pair in pairs]),
         "xaxis": {"showgrid": True, "rangemode": "tozero", "zeroline": False},

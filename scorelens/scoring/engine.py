@@ -31,6 +31,7 @@ from scorelens.metrics import (
 
 from .cache import StatsCache
 from .results import Result
+from .workers import Work, count_chunk
 
 CHUNK_ITEMS = 512
 SECONDS_PER_CHARACTER_AND_MB = 4e-7  # roberta-large on two CPU cores; an estimate only
@@ -80,11 +81,6 @@ def _screen(metric: Metric) -> Callable[[Segment], tuple[bool, str] | None]:
         return (False, "n/a: the system gave no output.") if absent else None
 
     return check
-
-
-def count_chunk(scorer: Scorer, segments: Sequence[Segment]) -> Counts:
-    """What a worker runs."""
-    return scorer.count(segments) if segments else Counts(np.empty((0, scorer.width)))
 
 
 def _signature(scorer: Scorer, spec: Spec, dataset: Dataset) -> str:
@@ -205,7 +201,7 @@ class Run:
         while waiting or flying:
             while waiting and len(flying) < ahead and not cancel.is_set():
                 segments, places, notes = self._plan(chunk := waiting.popleft())
-                flying.append((chunk, places, notes, executor.submit(count_chunk, self.scorer, segments)))
+                flying.append((chunk, places, notes, executor.submit(count_chunk, Work(self.scorer, segments))))
             if not flying:
                 raise Cancelled
             chunk, places, notes, future = flying.popleft()

@@ -1,13 +1,46 @@
 """Where chunks run when not in this process: a worker process, or a Dask cluster."""
 
 import os
+import pickle
 import threading
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import BrokenExecutor, Executor, Future
 from contextlib import contextmanager
+from dataclasses import dataclass
+from functools import lru_cache
+from itertools import groupby
+from operator import attrgetter
 from typing import Any
 
-from scorelens.metrics import UnavailableError
+import numpy as np
+
+from scorelens.metrics import Counts, Item, Output, Scorer, Segment, UnavailableError
+from scorelens.process import collect_garbage_rarely
+
+# A worker keeps the scorers it was sent, and with them the words they have tokenised.
+_scorer = lru_cache(maxsize=8)(pickle.loads)
+
+
+@dataclass(frozen=True)
+class Work:
+    """A chunk to count. It travels to a worker as plain tuples, which pickle several times faster than named ones."""
+
+    scorer: Scorer
+    segments: Sequence[Segment]
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        by_item = groupby(self.segments, key=attrgetter("item"))
+        rows = [(tuple(item), [tuple(segment.output) for segment in found]) for item, found in by_item]
+        return _arrived, (pickle.dumps(self.scorer), pickle.dumps(rows))
+
+
+def _arrived(scorer: bytes, rows: bytes) -> Work:
+    items = ((Item._make(item), outputs) for item, outputs in pickle.loads(rows))
+    return Work(_scorer(scorer), [Segment(item, Output._make(o)) for item, outputs in items for o in outputs])
+
+
+def count_chunk(work: Work) -> Counts:
+    return work.scorer.count(work.segments) if work.segments else Counts(np.empty((0, work.scorer.width)))
 
 
 def _set_up_worker(niceness: int) -> None:
@@ -15,6 +48,7 @@ def _set_up_worker(niceness: int) -> None:
 
     # loky takes 300 MB of growth for a leak and restarts the worker, which would unload each new model.
     loky.process_executor._MAX_MEMORY_LEAK_SIZE = float("inf")
+    collect_garbage_rarely()
     if hasattr(os, "nice"):
         os.nice(niceness)  # pages and raters come first
 

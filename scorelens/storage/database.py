@@ -33,6 +33,15 @@ def _begin_sqlite(connection: sa.Connection) -> None:
     connection.exec_driver_sql("BEGIN IMMEDIATE" if connection.get_execution_options().get("writing") else "BEGIN")
 
 
+def _upgrade(connection: sa.Connection, migrations: Path) -> None:
+    from alembic import command
+    from alembic.config import Config
+
+    config = Config(attributes={"connection": connection})
+    config.set_main_option("script_location", str(migrations).replace("%", "%%"))
+    command.upgrade(config, "head")
+
+
 class Database:
     def __init__(self, url: str, migrations: Path = MIGRATIONS) -> None:
         try:
@@ -88,28 +97,22 @@ class Database:
             yield connection
 
     def _migrate(self, migrations: Path) -> None:
-        from alembic import command
-        from alembic.config import Config
-        from alembic.runtime.migration import MigrationContext
-        from alembic.script import ScriptDirectory
-
-        config = Config()
-        config.set_main_option("script_location", str(migrations).replace("%", "%%"))
-        scripts = ScriptDirectory.from_config(config)
+        """Scripts are named by their revision, so that opening a current database need not load Alembic."""
+        known = sorted(script.name.partition("_")[0] for script in migrations.glob("versions/[0-9]*.py"))
         with self.write() as connection:
             if not self.file:
                 connection.execute(sa.select(sa.func.pg_advisory_xact_lock(_MIGRATION_LOCK)))
-            current = MigrationContext.configure(connection).get_current_revision()
-            if current == scripts.get_current_head():
+            migrated = sa.inspect(connection).has_table("alembic_version")
+            current = connection.scalar(sa.text("SELECT version_num FROM alembic_version")) if migrated else None
+            if current == known[-1]:
                 return
-            if current and current not in {script.revision for script in scripts.walk_revisions()}:
+            if current and current not in known:
                 raise UnavailableError(
                     f"This database was written by a newer Scorelens (schema {current}). Upgrade Scorelens to open it."
                 )
             if current and self.file:
                 copy_sqlite(self.file, self.file.with_name(f"{self.file.name}.schema-{current}.{time.time():.0f}.bak"))
-            config.attributes["connection"] = connection
-            command.upgrade(config, "head")
+            _upgrade(connection, migrations)
 
     def preference(self, name: str) -> Any:
         with self.read() as connection:

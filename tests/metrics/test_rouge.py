@@ -1,13 +1,17 @@
 """Expected values are rouge-score's and the Perl ROUGE-1.5.5's."""
 
+import inspect
 import json
 import re
+from string import ascii_lowercase
 
 import numpy as np
 import pytest
 from hypothesis import given
+from nltk import PorterStemmer
 from rouge_score.rouge_scorer import RougeScorer
 
+import scorelens
 from tests import samples
 from tests.samples import near, result, row
 
@@ -34,6 +38,14 @@ def test_equals_rouge_score(stem, rows):
 
 def test_equals_rouge_score_on_wmt(wmt):
     assert_equals_rouge_score([o.text for o in wmt.outputs["PROMT"]], [item.references for item in wmt.items], True)
+
+
+def test_stems_are_nltks_for_every_ending_that_its_rules_name():
+    porter = PorterStemmer()
+    named = set(re.findall(r'"([a-z]+)"', inspect.getsource(PorterStemmer)))
+    endings = named | {ending[1:] for ending in named} | {a + b for a in ascii_lowercase for b in ascii_lowercase}
+    words = [start + ending for start in ("", "Tr", "hop", "conformat", "adopt", "überall") for ending in endings]
+    assert list(map(scorelens.metrics.text.stem, words)) == list(map(porter.stem, words))
 
 
 @pytest.mark.parametrize(

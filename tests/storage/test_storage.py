@@ -1,10 +1,12 @@
 import shutil
 import sqlite3
+from pathlib import Path
 
 import pytest
 import sqlalchemy as sa
 from alembic.autogenerate import compare_metadata
 from alembic.runtime.migration import MigrationContext
+from alembic.script import ScriptDirectory
 
 import scorelens
 from scorelens import access
@@ -33,6 +35,11 @@ def test_the_migrations_build_the_declared_schema(db):
     with db.read() as connection:
         assert compare_metadata(MigrationContext.configure(connection), metadata) == []
         assert not db.file or connection.exec_driver_sql("PRAGMA journal_mode").scalar() == "wal"
+
+
+def test_each_migration_is_named_by_its_revision_in_order():
+    scripts = list(ScriptDirectory(str(MIGRATIONS)).walk_revisions())[::-1]
+    assert [script.revision for script in scripts] == sorted(Path(s.path).name.partition("_")[0] for s in scripts)
 
 
 def test_evaluations_are_saved_renamed_extended_and_deleted(db):
@@ -86,10 +93,10 @@ def test_sqlite_is_copied_before_a_migration_and_a_newer_schema_is_refused(relea
     future = shutil.copytree(MIGRATIONS, tmp_path / "future")
     head = sqlite3.connect(released.file).execute("SELECT version_num FROM alembic_version").fetchone()[0]
     script = (
-        f'from alembic import op\nrevision, down_revision = "next", "{head}"\ndef '
+        f'from alembic import op\nrevision, down_revision = "9999", "{head}"\ndef '
         'upgrade(): op.execute("DELETE FROM ratings")'
     )
-    (future / "versions/next.py").write_text(script)
+    (future / "versions/9999_next.py").write_text(script)
     before = contents(released)
     assert contents(Database(str(released.engine.url), future))["ratings"] == []
     (copy,) = tmp_path.glob(f"*.schema-{head}.*.bak")
