@@ -7,7 +7,8 @@ import sacrebleu
 from sacrebleu.significance import Result, _paired_bs_test
 
 import scorelens
-from scorelens.analysis.comparison import measures, paired_tests
+from scorelens.analysis.comparison import measures
+from scorelens.analysis.verdict import paired_tests
 
 from .common import seconds, show, wmt
 

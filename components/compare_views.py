@@ -7,9 +7,9 @@ import pandas as pd
 import streamlit as st
 
 from scorelens.analysis import gaps
-from scorelens.analysis.comparison import TESTS, Verdict
 from scorelens.analysis.measure import Measure
 from scorelens.analysis.resampling import DEFAULT_SEED
+from scorelens.analysis.verdict import TESTS, Verdict
 from scorelens.metrics import parse
 from scorelens.reports import figures
 from scorelens.reports.grid import Cell, Grid, heading, pair_grid
@@ -68,11 +68,9 @@ def ranking(verdict: Verdict, baseline: str | None, systems: tuple[str, ...]) ->
             )
     if tested:
         text.note(
-            "p is how often chance alone would give a gap this large, raised to allow for "
-            "the number of comparisons (Holm). "
-            "Below 0.05 the gap counts as real and its marker is filled; “=” joins systems that their "
-            "group's leader does not reliably beat. "
-            "The bars, and figures in brackets, are 95% intervals for one comparison."
+            "p is how often chance alone would give a gap this large, raised to allow for the number of comparisons "
+            "(Holm). Below 0.05 the gap counts as real and its marker is filled; “=” joins systems that their group's "
+            "leader does not reliably beat. The bars, and figures in brackets, are 95% intervals for one comparison."
         )
     text.notes(verdict.notes)
 

@@ -1,22 +1,20 @@
-"""Uploads and pastes, the guessed column roles, and a preview: everything before data is saved."""
+"""Uploads and pastes, and the guessed roles of their columns."""
 
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 from typing import Any, TypeVar
 
-import pandas as pd
 import streamlit as st
 
 from scorelens import inputs
 from scorelens.inputs.roles import Roles
 from scorelens.metrics import Dataset, InputError, digest
-from scorelens.wording import listing, plural
+from scorelens.wording import listing
 
 from . import text
 from .mirror import key_showing
 
 T = TypeVar("T")
-PREVIEW_ROWS = 50
 FORMATS = "CSV, TSV, XLSX, JSON, JSON Lines, Parquet, or text files with one text a line"
 
 
@@ -172,58 +170,3 @@ def read(sources: Sequence[inputs.Source], key: str, base: Dataset | None = None
     if extended.systems == base.systems and extended.number_names == base.number_names:
         raise InputError(f"There is nothing new here: the evaluation already has {listing(base.systems)}.")
     return extended
-
-
-def _preview_frame(dataset: Dataset) -> pd.DataFrame:
-    rows = []
-    for row, item in enumerate(dataset.items[:PREVIEW_ROWS]):
-        cells: dict[str, object] = {"id": item.id, "source": item.source}
-        cells |= {
-            f"reference: {name}": t for name, t in zip(dataset.reference_names[:2], item.references, strict=False)
-        }
-        cells |= {"relevant ids": listing([name for name, grade in item.relevant if grade > 0]) or None} | {
-            f"tag: {n}": v for n, v in item.tags
-        }
-        for system, outputs in dataset.outputs.items():
-            output = outputs[row]
-            cells |= {f"system: {system}": output.text, f"{system}: retrieved": listing(output.ranking or ()) or None}
-            cells |= {f"{system}: passages": output.contexts and f"({len(output.contexts)}) {output.contexts[0]}"}
-            cells |= {f"{system}: {name}": value for name, value in output.numbers}
-        rows.append(
-            {
-                name: value[:300] if isinstance(value, str) else value or (0 if value == 0 else None)
-                for name, value in cells.items()
-            }
-        )
-    return pd.DataFrame(rows).dropna(axis="columns", how="all")
-
-
-def preview(dataset: Dataset, findings: Sequence[inputs.Finding]) -> None:
-    counts = [
-        plural(len(dataset.items), "item"),
-        plural(len(dataset.systems), "system"),
-        plural(max(dataset.reference_counts, default=0), "reference"),
-    ]
-    text.lead(
-        ", ".join(counts + [plural(len(dataset.number_names), "numeric column")] * bool(dataset.number_names)) + "."
-    )
-    frame = _preview_frame(dataset)
-    widths = {
-        name: st.column_config.Column(width=260)
-        for name in frame.columns
-        if frame[name].astype(str).str.len().max() > 40
-    }
-    st.dataframe(
-        frame,
-        hide_index=True,
-        height=min(250, 38 + 35 * len(frame)),
-        column_config=widths,
-        placeholder="",
-        alt="The first rows as they were read",
-    )
-    text.notes(dataset.notes)
-    if findings:
-        shown = [str(finding) for finding in findings[:8]] + [f"And {len(findings) - 8} more."] * (len(findings) > 8)
-        text.callout("Worth a look before you score:\n" + "\n".join(shown), "warning")
-    else:
-        text.callout("The health check found nothing amiss.", "success")

@@ -13,8 +13,9 @@ from scorelens.storage.evaluations import Evaluation
 from scorelens.studies import store
 from scorelens.wording import listing, plural
 
-from . import intake, memo, navigation, text
+from . import intake, navigation, text
 from .dialogs import dialog
+from .preview import preview
 from .workspace import remember
 
 
@@ -26,7 +27,7 @@ def _suggested_name(sources: Sequence[inputs.Source]) -> str:
 
 def save_form(dataset: Dataset, sources: Sequence[inputs.Source], destination: str, key: str) -> None:
     """The preview, then the button that saves the Dataset and opens it on another page."""
-    intake.preview(dataset, memo.health(dataset))
+    preview(dataset)
     with st.container(horizontal=True, vertical_alignment="bottom"):
         suggestion = _suggested_name(sources)
         name = st.text_input("Name", suggestion, key=f"{key}:name:{digest(suggestion)}", width=360)
@@ -57,7 +58,7 @@ def _add_system(evaluation: Evaluation) -> None:
     if sources := intake.uploads(intake.FORMATS, key):
         with text.refusals():
             if dataset := intake.read(sources, key, evaluations.load(db, evaluation)):
-                intake.preview(dataset, memo.health(dataset))
+                preview(dataset)
                 if st.button("Add", type="primary"):
                     evaluations.replace_data(db, evaluation, dataset)
                     st.rerun()

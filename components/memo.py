@@ -5,7 +5,7 @@ from functools import lru_cache
 from typing import TYPE_CHECKING
 
 from scorelens import inputs
-from scorelens.analysis import comparison
+from scorelens.analysis import comparison, verdict
 from scorelens.analysis.measure import Measure
 from scorelens.metrics import Dataset, available, headlines
 from scorelens.scoring import Result, Scores
@@ -14,7 +14,7 @@ if TYPE_CHECKING:
     from scorelens.ratings import Ratings
 
 _measure = lru_cache(maxsize=64)(Measure.of_results)
-weigh = lru_cache(maxsize=64)(comparison.weigh)
+weigh = lru_cache(maxsize=64)(verdict.weigh)
 narrowed = lru_cache(maxsize=4)(Dataset.narrow)
 health = lru_cache(maxsize=4)(inputs.check_health)
 offered_metrics = lru_cache(maxsize=8)(available)

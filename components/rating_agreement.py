@@ -105,10 +105,9 @@ def agreement_view(rated: Rated, dataset: Dataset | None) -> None:
         with others:
             text.grid(coefficient_grid(agreement))
             text.note(
-                "Nominal alpha and kappa count only exact matches; ordinal, interval and "
-                "weighted forms give credit for near ones. "
-                "Gwet's coefficients stay steady when one rating dominates. ICC is the share of variance that is "
-                "due to the outputs, for one rater (1) or their mean (k)."
+                "Nominal alpha and kappa count only exact matches; ordinal, interval and weighted forms give credit "
+                "for near ones. Gwet's coefficients stay steady when one rating dominates. ICC is the share of "
+                "variance that is due to the outputs, for one rater (1) or their mean (k)."
             )
             pairs = [tuple(pair.values()) for pair in dimension.cohen[:200]]
             text.grid(

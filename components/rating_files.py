@@ -1,13 +1,19 @@
 """Importing ratings from another tool, and exporting a study's."""
 
-import re
 from pathlib import PurePath
 
 import streamlit as st
 
 from scorelens import inputs
-from scorelens.inputs.ratings import LAYOUTS, WordOrderNeededError, guess_layout, guess_ratings, read_ratings
-from scorelens.metrics import InputError, digest
+from scorelens.inputs.ratings import (
+    LAYOUTS,
+    WordOrderNeededError,
+    guess_layout,
+    guess_ratings,
+    parse_bounds,
+    read_ratings,
+)
+from scorelens.metrics import digest
 from scorelens.ratings import Ratings
 from scorelens.reports.files import ratings_frame, to_csv
 from scorelens.storage import Database, evaluations
@@ -23,7 +29,7 @@ from .workspace import remember
 
 def _read(source: inputs.Source) -> Ratings | None:
     options = st.expander("Reading options", type="compact").container(horizontal=True, vertical_alignment="bottom")
-    scale = options.text_input("Whole scale", placeholder="As used, or e.g. 1-5", width=180).strip()
+    scale = options.text_input("Whole scale", placeholder="As used, or e.g. 1-5", width=180)
     (table,) = intake.read_tables([source], inputs.RATING_ROLES, "import", options)
     mapped = guess_ratings(table, intake.chosen_roles(table, "import"))
     intake.role_editor([mapped], inputs.RATING_ROLES, "import")
@@ -36,10 +42,8 @@ def _read(source: inputs.Source) -> Ratings | None:
             format_func=LAYOUTS.__getitem__,
             horizontal=True,
         )
-    if scale and not (ends := re.fullmatch(r"(-?\d+)\s*-\s*(\d+)", scale)):
-        raise InputError("Give the scale as its lowest and highest point, as in 1-5.")
     try:
-        return read_ratings(mapped, layout, bounds=(int(ends[1]), int(ends[2])) if scale and ends else None)
+        return read_ratings(mapped, layout, bounds=parse_bounds(scale))
     except WordOrderNeededError as needed:
         order = st.multiselect(
             "These ratings are words. Pick them all, from worst to best",

@@ -147,9 +147,8 @@ def _verdict(scores: Scores, ratings: Ratings) -> tuple[Correlations, Ranking]:
     with right:
         text.grid(_table(ranking))
     text.note(
-        f"{_LEVEL_MEANINGS[level]} A correlation of 1 is perfect and 0 is none; the bars are "
-        "95% intervals. Pearson compares values, "
-        "Spearman ranks and Kendall pairs. The chart reverses metrics on which lower is better."
+        f"{_LEVEL_MEANINGS[level]} A correlation of 1 is perfect and 0 is none; the bars are 95% intervals. Pearson "
+        "compares values, Spearman ranks and Kendall pairs. The chart reverses metrics on which lower is better."
     )
     text.notes(note for note in found.ratings.notes if note not in ratings.notes)
     return found, ranking

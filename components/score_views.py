@@ -6,6 +6,7 @@ from collections.abc import Sequence
 import streamlit as st
 
 from scorelens.analysis.measure import Measure
+from scorelens.metrics import Figure
 from scorelens.reports import figures
 from scorelens.reports.grid import Grid, score_grid, signatures
 from scorelens.scoring import Result, Scores
@@ -13,19 +14,6 @@ from scorelens.scoring import Result, Scores
 from . import charts, memo, text
 from .metric_picker import display
 from .workspace import Workspace, choose
-
-_UNSCALED = frozenset(
-    [
-        "edits",
-        "tokens",
-        "claims",
-        "supported_claims",
-        "brevity_penalty",
-        "candidate_length",
-        "reference_length",
-        "bits_per_byte",
-    ]
-)
 
 
 def _sentence(measures: Sequence[Measure]) -> str | None:
@@ -55,25 +43,18 @@ def table(space: Workspace, scores: Scores) -> None:
 
 
 def _details(results: Sequence[Result]) -> None:
-    factor = display().factor(results[0].spec.scale)
-    rows = []
-    for result in results:
-        row: dict[str, object] = {"System": result.system, "Rows": f"{result.n:,}"}
-        for name, value in result.details.items():
-            if name == "precisions" and isinstance(value, list):
-                row |= {f"{n}-gram precision": p * factor for n, p in enumerate(value, 1)}
-            elif not isinstance(value, list):
-                shown = value if value is None or name in _UNSCALED else value * factor
-                whole = shown is not None and shown > 99 and name in _UNSCALED
-                row[name.replace("_", " ").capitalize()] = (
-                    f"{shown:,.0f}" if whole else f"{shown:.3f}" if name == "brevity_penalty" else shown
-                )
-        rows.append(row)
-    header = list(dict.fromkeys(name for row in rows for name in row))
-    if len(header) > 2:
-        text.grid(
-            Grid.plain(header, [[row.get(name) for name in header] for row in rows], digits=2 if factor == 1 else 4)
-        )
+    def written(figure: Figure) -> str:
+        if figure.scaled or figure.value is None:
+            return display().number(figure.value, results[0].spec.scale)
+        return f"{figure.value:,.0f}" if figure.value > 99 or figure.value % 1 == 0 else f"{figure.value:.3f}"
+
+    rows = [
+        {"System": r.system, "Rows": f"{r.n:,}"} | {f.label: written(f) for f in r.scorer.figures(r.totals)}
+        for r in results
+        if r.n
+    ]
+    if len(header := list(rows[0])) > 2:
+        text.grid(Grid.plain(header, [list(row.values()) for row in rows]))
 
 
 def closer_look(space: Workspace, scores: Scores) -> None:

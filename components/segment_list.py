@@ -123,8 +123,6 @@ def row_view(scores: Scores, row: int, system: int, key: str, first: str = "") -
             "Explain", by_label, f"{key}:metric:{first}", list(by_label).index(first) if first in by_label else 0
         )
     inputs_of(segment, key)
-    if segment.output.text is not None and (
-        result.spec.metric.family not in ("BLEU", "chrF", "TER", "METEOR") or not result.defined[row]
-    ):
+    if segment.output.text is not None and not (result.spec.metric.quotes_output and result.defined[row]):
         text.passage("Output", segment.candidate)
     breakdown(result, row, key)

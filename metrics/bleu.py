@@ -14,7 +14,7 @@ from .errors import InputError
 from .explanation import Block, Curve, Explanation, Formula, Remark, Table, Views, reference_label
 from .ngram_view import ngram_evidence
 from .sacre import LOWERCASE, TOKENIZE, Tokenizer, library_signature, settle_tokenizer
-from .scorer import Counts, Details, Floats, Scorer, ratio
+from .scorer import Counts, Details, Figure, Floats, Scorer, ratio
 
 MAX_ORDER = 9
 
@@ -36,6 +36,8 @@ def _weights(text: str, order: int) -> list[float]:
 
 
 class BleuScorer(Scorer):
+    unscaled = ("brevity_penalty", "candidate_length", "reference_length")
+
     def prepare(self, dataset: Dataset) -> None:
         settings = self.settings
         self.nltk = settings["convention"] == "nltk"
@@ -110,6 +112,10 @@ class BleuScorer(Scorer):
             "reference_length": float(totals[1]),
         }
 
+    def figures(self, totals: Floats) -> list[Figure]:
+        precisions = enumerate((100 * np.nan_to_num(self.precisions(totals))).tolist(), 1)
+        return [*(Figure(f"{n}-gram precision", p, True) for n, p in precisions), *super().figures(totals)]
+
     def corpus_notes(self, totals: Floats) -> list[str]:
         absent = np.flatnonzero(np.isnan(self.precisions(totals)))
         if totals[0] and len(absent):
@@ -172,6 +178,7 @@ METRICS = (
         summary="How much of the candidate's wording is in a reference, with a penalty for being short.",
         formula=r"\text{BLEU} = \min(1, e^{1 - r/c}) \cdot \prod_{n=1}^{N} p_n^{\,w_n}",
         scorer=BleuScorer,
+        quotes_output=True,
         options=(
             TOKENIZE,
             LOWERCASE,

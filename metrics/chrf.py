@@ -124,6 +124,7 @@ METRICS = (
         summary="Overlap of character sequences, so a nearly right word earns part of the credit.",
         formula=r"\text{chrF} = \frac{(1+\beta^2)\, P R}{\beta^2 P + R}",
         scorer=ChrfScorer,
+        quotes_output=True,
         options=(
             Option("char_order", 6, "The longest character n-gram.", bounds=(1, 12)),
             Option("word_order", 0, "The longest word n-gram; 2 gives chrF++.", bounds=(0, 4)),

@@ -114,7 +114,8 @@ class Metric:
 
     `variants` names common option settings. `suits` says whether the metric is worth computing unasked
     on data that has what it needs, and `headline` whether a page shows it first. A metric that is not
-    `additive` sees a system's outputs all at once.
+    `additive` sees a system's outputs all at once. With `quotes_output`, its explanation shows the whole output,
+    so a page need not.
     """
 
     id: str
@@ -133,6 +134,7 @@ class Metric:
     headline: bool | Callable[[Dataset], bool] = False
     engine: Engine = Engine.COUNTING
     additive: bool = True
+    quotes_output: bool = False
     suits: Callable[[Dataset], bool] = lambda dataset: True
 
     def lacks(self, dataset: Dataset) -> list[Need]:

@@ -44,6 +44,7 @@ def _label_columns(config: Any, model: str) -> tuple[int, list[int]]:
 class FaithfulnessScorer(MeanScorer):
     libraries = (*neural.LIBRARIES, "sentencex")
     parts = ("score", "supported_claims", "claims")
+    unscaled = ("supported_claims", "claims")
 
     def prepare(self, dataset: Dataset) -> None:
         self.model = neural.pin_model(self, dataset)

@@ -93,6 +93,7 @@ METRICS = (
             r"\left(\frac{\text{chunks}}{\text{aligned}}\right)^3\right)"
         ),
         scorer=MeteorScorer,
+        quotes_output=True,
         options=(TOKENIZE, Option("synonyms", True, "Match WordNet synonyms.")),
         citation=Citation(
             "banerjee2005meteor",

@@ -18,6 +18,7 @@ _FULL_SHADE_BITS = 16
 
 class SurpriseScorer(Scorer):
     width = 3
+    unscaled = ("tokens", "bits_per_byte")
 
     @abstractmethod
     def surprises(self, segment: Segment) -> list[tuple[str, float]]:

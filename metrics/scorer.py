@@ -36,6 +36,14 @@ class Settings(dict[str, Value]):
         return float(self[name])
 
 
+class Figure(NamedTuple):
+    """One of a score's details, for a table. If `scaled`, it is on the score's own scale."""
+
+    label: str
+    value: float | None
+    scaled: bool
+
+
 class Note(NamedTuple):
     """A warning about one row. Rows with the same `text` are reported together."""
 
@@ -83,9 +91,8 @@ class Scorer(ABC):
 
     libraries: ClassVar[tuple[str, ...]] = ()
     batch: ClassVar[int] = 16  # segments handed to a model or an endpoint at a time
-    threads: ClassVar[int] = (
-        1  # more pays only where compiled loops, which release the interpreter, take most of the time
-    )
+    threads: ClassVar[int] = 1  # more pays only where compiled loops take most of the time
+    unscaled: ClassVar[tuple[str, ...]] = ()  # the details that are not on the score's scale
     width: int
 
     def __init__(self, metric: str, settings: Settings, dataset: Dataset) -> None:
@@ -124,6 +131,13 @@ class Scorer(ABC):
 
     def details(self, totals: Floats) -> Details:
         return {}
+
+    def figures(self, totals: Floats) -> list[Figure]:
+        return [
+            Figure(name.replace("_", " ").capitalize(), value, name not in self.unscaled)
+            for name, value in self.details(totals).items()
+            if not isinstance(value, list)
+        ]
 
     def corpus_notes(self, totals: Floats) -> list[str]:
         return []

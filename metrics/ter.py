@@ -21,6 +21,7 @@ _MARKS = {kernels.KEEP: Mark.MATCH, kernels.REPLACE: Mark.PARTIAL, kernels.DELET
 class TerScorer(Scorer):
     width = 2
     threads = 4
+    unscaled = ("edits", "reference_length")
 
     def prepare(self, dataset: Dataset) -> None:
         flag = self.settings.flag
@@ -109,6 +110,7 @@ METRICS = (
             r"\text{shifts}}{\text{mean reference length}}"
         ),
         scorer=TerScorer,
+        quotes_output=True,
         scale=Scale("0 upwards", higher_is_better=False),
         options=(
             Option(

@@ -54,9 +54,6 @@ class Ratings:
         """Outputs by raters; NaN where a rater did not rate."""
         return self.once[self.once["dimension"] == dimension].pivot(index="output", columns="rater", values="value")
 
-    def without(self, raters: Collection[str]) -> "Ratings":
-        return replace(self, frame=self.frame[~self.frame["rater"].isin(raters)])
-
     def normalised(self) -> "Ratings":
         """Each rating in standard deviations from its rater's mean on that dimension."""
         keys = ["rater", "dimension"]
@@ -74,9 +71,8 @@ class Ratings:
         known = frame["item"].isin(dataset.rows.keys()) & frame["system"].isin(dataset.systems)
         if not known.any():
             raise InputError(
-                "No rating matches an output. The ratings have ids "
-                f"{listing(list(frame['item'].unique()), 3)} and systems "
-                f"{listing(self.systems, 3)}; the texts have {listing(list(dataset.rows), 3)} "
+                f"No rating matches an output. The ratings have ids {listing(list(frame['item'].unique()), 3)} "
+                f"and systems {listing(self.systems, 3)}; the texts have {listing(list(dataset.rows), 3)} "
                 f"and {listing(dataset.systems, 3)}."
             )
         lost = [f"{(~known).sum():,} ratings are of items or systems that are not among the texts, and are left out."]

@@ -4,7 +4,7 @@ import pytest
 from hypothesis import strategies as st
 
 import scorelens
-from scorelens.inputs import RATING_ROLES, Source, read_dataset, read_table
+from scorelens.inputs import RATING_ROLES, TEXT_ROLES, Source, build, guess, read_table, require_columns
 from scorelens.inputs.ratings import guess_ratings, read_ratings
 from scorelens.metrics import explanation
 
@@ -74,6 +74,12 @@ def tables(found):
 
 def source(name, content, **reading):
     return Source(name, content.encode() if isinstance(content, str) else content, **reading)
+
+
+def read_dataset(sources, columns=None, normalize=True):
+    tables = [read_table(given, TEXT_ROLES.known) for given in sources]
+    require_columns(columns or {}, tables)
+    return build(guess(tables, [columns or {}] * len(tables)), normalize)
 
 
 def read(content, name="data.csv", columns=None, **reading):

@@ -115,9 +115,8 @@ class DimensionAgreement:
         notes = []
         if ordinal < TENTATIVE and used.max() >= 0.8 * used.sum():
             notes.append(
-                f"Alpha is low although raw agreement is {self.exact:.0%}: "
-                f"{used.max() / used.sum():.0%} of ratings are "
-                f"{self.scale[used.argmax()]:g}, so chance alone would often agree. Gwet's AC1, which allows for "
+                f"Alpha is low although raw agreement is {self.exact:.0%}: {used.max() / used.sum():.0%} of ratings "
+                f"are {self.scale[used.argmax()]:g}, so chance alone would often agree. Gwet's AC1, which allows for "
                 f"this, is {number(self.others['gwet_ac1'])}."
             )
         if len(self._equal) < self.outputs:

@@ -195,10 +195,8 @@ class Correlations:
             found = []
             for metric in metrics:
                 for (dimension, level), ranking in rankings.items():
-                    low, high = interval(next(s.samples for s in ranking.standings if s.measure is metric)) or (
-                        None,
-                        None,
-                    )
+                    samples = next(s.samples for s in ranking.standings if s.measure is metric)
+                    low, high = interval(samples) or (None, None)
                     values = {name: correlation(metric, ranking.human, level, name) for name in COEFFICIENTS}
                     found.append(
                         {"metric": metric.name, "dimension": dimension, "level": level}

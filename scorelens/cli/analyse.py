@@ -7,7 +7,8 @@ from typing import Any
 import click
 
 from scorelens import api, inputs
-from scorelens.analysis.comparison import TESTS, measures
+from scorelens.analysis.comparison import measures
+from scorelens.analysis.verdict import TESTS
 from scorelens.metrics import REGISTRY, parse
 from scorelens.reports import catalogue, markup
 from scorelens.reports.grid import Display, Grid, comparison_grid, pair_grid, score_grid, signatures

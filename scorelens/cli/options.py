@@ -1,6 +1,5 @@
 """The arguments that commands share, and reading the files they name."""
 
-import re
 import sys
 from collections.abc import Callable, Mapping
 from typing import TYPE_CHECKING, Any, TypeVar
@@ -93,7 +92,7 @@ RATING = _group(
         help=f"Roles: {', '.join(inputs.RATING_ROLES.labels)}.",
     ),
     click.option("--order", metavar="WORST,...,BEST", default="", help="The order of ratings that are words."),
-    click.option("--scale", metavar="LOW-HIGH", help="The whole scale, if its ends were not used."),
+    click.option("--scale", metavar="LOW-HIGH", default="", help="The whole scale, if its ends were not used."),
     click.option(
         "--layout", type=click.Choice(["dimensions", "raters", "counts"]), help="What the columns of ratings are."
     ),
@@ -127,14 +126,9 @@ def read_ratings(arguments: Arguments) -> "Ratings":
 
     table = inputs.read_table(_source(arguments["ratings"], arguments), inputs.RATING_ROLES.known)
     inputs.require_columns(arguments["map_ratings"], [table])
-    bounds = re.fullmatch(r"(-?\d+)-(\d+)", arguments["scale"] or "")
-    if arguments["scale"] and not bounds:
-        raise InputError(f'--scale takes the lowest and highest point, as in 1-5, not "{arguments["scale"]}".')
     order = [word for word in arguments["order"].split(",") if word.strip()]
     mapped = ratings.guess_ratings(table, arguments["map_ratings"])
-    return ratings.read_ratings(
-        mapped, arguments["layout"], order, (int(bounds[1]), int(bounds[2])) if bounds else None
-    )
+    return ratings.read_ratings(mapped, arguments["layout"], order, ratings.parse_bounds(arguments["scale"]))
 
 
 def _report(spec: Spec, progress: Progress) -> None:

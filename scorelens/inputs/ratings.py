@@ -117,6 +117,14 @@ def _values(mapped: Mapped, order: Sequence[str]) -> dict[str, list[float | None
     return found
 
 
+def parse_bounds(text: str) -> tuple[int, int] | None:
+    """A scale as typed, such as 1-5; None if nothing was."""
+    ends = re.fullmatch(r"\s*(-?\d+)\s*(?:[-–]|to)\s*(-?\d+)\s*", text)
+    if text.strip() and not (ends and int(ends[1]) < int(ends[2])):
+        raise InputError(f'Give the scale as its lowest and highest point, as in 1-5, not "{text}".')
+    return (int(ends[1]), int(ends[2])) if ends else None
+
+
 def _scale(name: str, values: "pd.Series[float]", bounds: tuple[int, int] | None) -> tuple[float, ...]:
     used = sorted(set(values))
     low, high = bounds or (used[0], used[-1])

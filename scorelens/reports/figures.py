@@ -7,9 +7,9 @@ from typing import TYPE_CHECKING, Any
 
 import plotly.graph_objects as go
 
-from scorelens.analysis.comparison import Pair, Verdict
 from scorelens.analysis.measure import Measure
 from scorelens.analysis.resampling import Interval
+from scorelens.analysis.verdict import Pair, Verdict
 
 from .grid import Display
 

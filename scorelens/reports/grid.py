@@ -3,9 +3,10 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from scorelens.analysis.comparison import LEVEL, TESTS, Comparison, Verdict
+from scorelens.analysis.comparison import Comparison
 from scorelens.analysis.measure import Measure
 from scorelens.analysis.resampling import Interval
+from scorelens.analysis.verdict import LEVEL, TESTS, Verdict
 from scorelens.metrics import Scale
 from scorelens.wording import number, p_value
 

@@ -2,8 +2,9 @@
 
 from typing import TYPE_CHECKING
 
-from scorelens.analysis.comparison import TESTS, Comparison
+from scorelens.analysis.comparison import Comparison
 from scorelens.analysis.resampling import RESAMPLES
+from scorelens.analysis.verdict import TESTS
 from scorelens.metrics import VERSION, Citation
 from scorelens.wording import listing, number, plural
 

@@ -7,9 +7,10 @@ from statsmodels.stats.multitest import multipletests
 
 import scorelens
 from scorelens.analysis import diagnosis, gaps
-from scorelens.analysis.comparison import TESTS, disagreement, paired_tests, weigh
+from scorelens.analysis.comparison import disagreement
 from scorelens.analysis.measure import Measure
 from scorelens.analysis.resampling import holm
+from scorelens.analysis.verdict import TESTS, paired_tests, weigh
 from scorelens.teaching.examples import example
 from tests.samples import near
 

@@ -12,10 +12,10 @@ import pytest
 from hypothesis import assume, given
 from hypothesis import strategies as st
 
-from scorelens.inputs import limits, read_dataset
+from scorelens.inputs import limits
 from scorelens.metrics import InputError
 from scorelens.reports.files import to_xlsx
-from tests.samples import read, source
+from tests.samples import read, read_dataset, source
 
 HEADER = ["id", "reference", "candidate"]
 ROWS = [["1", "le café ferme à midi, hélas", 'il dit "non"; voilà'], ["2", "two\nlines", "007"]]

@@ -9,7 +9,7 @@ import pytest
 import scorelens
 from scorelens import inputs
 from scorelens.metrics import InputError
-from tests.samples import read, source
+from tests.samples import read, read_dataset, source
 
 
 def outputs(dataset):
@@ -43,12 +43,12 @@ def test_nested_fields_can_be_picked():
 
 def test_files_of_unequal_length_are_refused_with_both_counts():
     with pytest.raises(InputError, match=r"ref\.txt has 3 rows but hyp\.txt has 2"):
-        inputs.read_dataset([source("ref.txt", "a\nb\nc\n"), source("hyp.txt", "a\nb\n")])
+        read_dataset([source("ref.txt", "a\nb\nc\n"), source("hyp.txt", "a\nb\n")])
 
 
 def test_a_join_reports_missing_extra_and_repeated_ids():
     gold = source("gold.csv", "id,reference\na,1\nb,2\nc,3\n")
-    dataset = inputs.read_dataset([gold, source("mine.json", '{"c": "3", "a": "1", "z": "9", "a": "1"}')])
+    dataset = read_dataset([gold, source("mine.json", '{"c": "3", "a": "1", "z": "9", "a": "1"}')])
     assert outputs(dataset) == {"mine": ["1", None, "3"]}
     notes = " ".join(dataset.notes)
     assert all(
@@ -60,7 +60,7 @@ def test_a_join_reports_missing_extra_and_repeated_ids():
         )
     )
     with pytest.raises(InputError, match="No id in"):
-        inputs.read_dataset([gold, source("mine.json", '{"x": "3"}')])
+        read_dataset([gold, source("mine.json", '{"x": "3"}')])
 
 
 def test_a_system_can_be_added_but_not_overwritten():

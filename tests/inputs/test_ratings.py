@@ -1,6 +1,7 @@
 import pytest
 
 import scorelens
+from scorelens.inputs.ratings import parse_bounds
 from scorelens.metrics import InputError
 from tests.samples import by_raters, ratings_from
 
@@ -50,3 +51,10 @@ def test_a_crowd_platforms_export(shared):
         "naturalness": 6,
         "quality": 6,
     }
+
+
+def test_a_scale_is_read_as_people_type_it():
+    assert list(map(parse_bounds, ["1-5", " 1 – 5", "-2 to 2", ""])) == [(1, 5), (1, 5), (-2, 2), None]
+    for typed in ("5", "5-1"):
+        with pytest.raises(InputError, match="lowest and highest"):
+            parse_bounds(typed)

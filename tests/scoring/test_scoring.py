@@ -1,6 +1,5 @@
 """The cache, background jobs and the cluster."""
 
-import os
 import subprocess
 import sys
 import threading
@@ -59,10 +58,7 @@ def test_narrowing_is_seeded():
 
 
 def test_importing_the_app_and_listing_metrics_loads_no_torch():
-    check = (
-        "import sys, app, components.scoring, scorelens.cli; sys.exit(bool({'torch', "
-        "'numba', 'nltk'} & set(sys.modules)))"
-    )
+    check = "import sys, app, components.scoring, scorelens.cli; assert not {'torch', 'numba', 'nltk'} & {*sys.modules}"
     assert subprocess.run([sys.executable, "-c", check], check=False).returncode == 0
 
 
@@ -110,50 +106,47 @@ def test_the_quick_queue_is_bounded(jobs, model):
     assert sum("Too many" in (settled(job).error or "") for job in begun) == 3
 
 
-def test_a_cluster_gives_equal_results_even_if_a_worker_is_killed():
+@pytest.fixture(scope="module")
+def cluster():
+    """A scheduler's address, and the processes of its two workers."""
     distributed = pytest.importorskip("distributed")
-    address = f"tcp://127.0.0.1:{free_port()}"
-    dask = [sys.executable, "-m", "dask"]
-    commands = [
-        [
-            "scheduler",
-            "--host",
-            "127.0.0.1",
-            "--port",
-            address.rpartition(":")[2],
-            "--no-dashboard",
-            "--dashboard-address",
-            "127.0.0.1:0",
-        ]
+    address = f"tcp://127.0.0.1:{(port := free_port())}"
+    loopback = "--host 127.0.0.1 --no-dashboard --dashboard-address 127.0.0.1:0"
+    processes = [
+        subprocess.Popen([sys.executable, "-m", "dask", *f"{words} {loopback}".split()], stderr=subprocess.DEVNULL)
+        for words in (f"scheduler --port {port}", *[f"worker {address} --no-nanny --nthreads 1"] * 2)
     ]
-    commands += [
-        [
-            "worker",
-            address,
-            "--host",
-            "127.0.0.1",
-            "--no-nanny",
-            "--nthreads",
-            "1",
-            "--no-dashboard",
-            "--dashboard-address",
-            "127.0.0.1:0",
-        ]
-    ] * 2
-    processes = [subprocess.Popen(dask + words, stderr=subprocess.DEVNULL, env=os.environ) for words in commands]
-
-    def kill_midway(spec, progress):
-        if spec.name == "ter" and progress.done > progress.total / 3:
-            processes[1].kill()
-
     try:
         with distributed.Client(address, timeout=60) as client:
             client.wait_for_workers(2, timeout=60)
-        data, metrics = dataset(8000), ["bleu", "ter", "rougeL", "distinct"]
-        spread = scorelens.score(data, metrics, cache=False, scheduler=address, progress=kill_midway)
-        assert processes[1].wait(5) == -9
+        yield address, processes[1:]
     finally:
         for process in processes:
             process.kill()
             process.wait()
+
+
+def test_a_cluster_gives_equal_results_even_if_a_worker_is_killed(cluster):
+    address, workers = cluster
+
+    def kill_midway(spec, progress):
+        if spec.name == "ter" and progress.done > progress.total / 3:
+            workers[0].kill()
+
+    data, metrics = dataset(8000), ["bleu", "ter", "rougeL", "distinct"]
+    spread = scorelens.score(data, metrics, cache=False, scheduler=address, progress=kill_midway)
+    assert workers[0].wait(5) == -9
     assert spread.to_dict() == scorelens.score(data, metrics, cache=False).to_dict()
+
+
+@pytest.mark.parametrize("place", ["worker", "cluster"])
+def test_the_apps_large_jobs_leave_its_process(place, jobs, request, monkeypatch, tmp_path):
+    monkeypatch.setattr(jobs_module, "IN_PROCESS_SEGMENTS", 0)
+    monkeypatch.setenv("SCORELENS_HOME", str(tmp_path))
+    if place == "cluster":
+        monkeypatch.setenv("SCORELENS_SCHEDULER", request.getfixturevalue("cluster")[0])
+        monkeypatch.delattr(jobs_module.Worker, "submit")
+    data, spec = dataset(), parse("bleu")
+    expected = [result.to_dict() for result in Run(data, spec).results()]
+    monkeypatch.setattr(spec.metric.scorer, "count", None)  # in this process only
+    assert [result.to_dict() for result in settled(jobs.job(data, spec)).results] == expected
