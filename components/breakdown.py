@@ -33,6 +33,8 @@ def _highlight(block: blocks.Highlight) -> None:
             f'<div class="sl-label">{html.escape(line.label)}</div><div class="sl-tokens" '
             f'dir="auto"{scrolls}>{tokens or "(empty)"}</div>'
         )
+        if line.aside:
+            parts.append(f'<div class="sl-note sl-aside" dir="auto" tabindex="0">{html.escape(line.aside)}</div>')
     used = {token.mark for line in block.lines for token in line.tokens}
     legend = "".join(_token(blocks.Token(meaning, mark)) for mark, meaning in block.legend.items() if mark in used)
     st.html("".join(parts) + f'<div class="sl-legend">{legend}</div>')
@@ -95,11 +97,17 @@ def breakdown(result: Result, row: int, key: str, narrow: bool = False) -> None:
             text.note(f"Signature: {result.signature}")
 
 
-def inputs_of(segment: Segment, key: str) -> None:
-    """What the system was given."""
+def quotes_output(result: Result | None, row: int) -> bool:
+    return bool(result and result.spec.metric.quotes_output and result.defined[row])
+
+
+def texts_of(segment: Segment, key: str, quoted: bool) -> None:
+    """What the system was given and, unless a breakdown below has `quoted` it, what it wrote."""
     if segment.item.source:
         text.passage("Source or question", segment.item.source)
     if contexts := segment.output.contexts:
         with st.expander(f"Retrieved passages ({len(contexts)})", key=f"{key}:contexts"):
             for rank, context in enumerate(contexts[:50], 1):
                 text.passage(f"Passage {rank}", context)
+    if segment.output.text is not None and not quoted:
+        text.passage("Output", segment.candidate)

@@ -119,15 +119,16 @@ def stacked(
     return figure(bars, x_title, y_title, 125 + 42 * len(rows), barmode="stack", showlegend=True, yaxis=rows_axis(rows))
 
 
-def signed_bars(values: Mapping[str, float], x_title: str, y_title: str) -> go.Figure:
+def signed_bars(values: Mapping[str, float], x_title: str, y_title: str, digits: int) -> go.Figure:
     bar = {
         "type": "bar",
         "orientation": "h",
         "y": list(range(len(values))),
         "x": list(values.values()),
         "marker": {"color": ACCENT},
+        "text": [f"{value:+z.{digits}f}" for value in values.values()],
+        "hoverinfo": "x",
     }
-    bar |= {"text": [f"{v:+.3g}" for v in values.values()], "hoverinfo": "x"}
     return figure([bar], x_title, y_title, rows_height(len(values)), yaxis=rows_axis(list(values)), **guide(0))
 
 
@@ -151,7 +152,7 @@ def curve(block: blocks.Curve) -> go.Figure:
     }
     point |= {
         "text": [f"this candidate: {y:.3f}"],
-        "textposition": "bottom right" if y > 0.5 else "top center",
+        "textposition": "bottom right" if y == 1 else "top left" if y > 0.1 else "top center",
         "cliponaxis": False,
     }
     return figure(

@@ -17,7 +17,7 @@ from scorelens.scoring import Result
 from scorelens.wording import p_value
 
 from . import charts, scoring, text
-from .breakdown import breakdown, inputs_of
+from .breakdown import breakdown, quotes_output, texts_of
 from .metric_picker import display
 from .segment_list import pick_row
 from .workspace import Workspace, choose
@@ -58,7 +58,7 @@ def ranking(verdict: Verdict, baseline: str | None, systems: tuple[str, ...]) ->
             )
     left, right = st.columns([2, 3], gap="large")
     with left:
-        text.grid(Grid(["Rank", "System", heading(measure), f"p against {anchor}"], rows, labels=2))
+        text.grid(Grid(["Rank", "System", heading(measure), f"Adjusted p against {anchor}"], rows, labels=2))
     with right:
         if any(pair.delta is not None for pair in verdict.pairs):
             charts.show(
@@ -68,7 +68,7 @@ def ranking(verdict: Verdict, baseline: str | None, systems: tuple[str, ...]) ->
             )
     if tested:
         text.note(
-            "p is how often chance alone would give a gap this large, raised to allow for the number of comparisons "
+            "p is how often chance alone would give a gap this large, adjusted for the number of comparisons "
             "(Holm). Below 0.05 the gap counts as real and its marker is filled; “=” joins systems that their group's "
             "leader does not reliably beat. The bars, and figures in brackets, are 95% intervals for one comparison."
         )
@@ -81,13 +81,14 @@ def _bleu_parts(space: Workspace, a: str, b: str) -> None:
     scoring.status(found, key="parts")
     for results in found.scores.by_metric:
         if parts := gaps.bleu_parts(*(results[space.dataset.systems.index(system)] for system in (a, b))):
-            parts = {name: value * display().factor(spec.scale) for name, value in parts.items()}
+            shown = {name: value * display().factor(spec.scale) for name, value in parts.items()}
+            digits = display().digits(spec.scale)
             text.note(
-                f"The parts add up to the whole gap, {sum(parts.values()):+.3g} BLEU. To the "
+                f"The parts add up to the whole gap, {sum(shown.values()):+z.{digits}f} BLEU. To the "
                 f"right, {b} is ahead; to the left, {a}."
             )
             charts.show(
-                charts.signed_bars(parts, f"BLEU of {b} minus {a}", "Part of BLEU"),
+                charts.signed_bars(shown, f"BLEU of {b} minus {a}", "Part of BLEU", digits),
                 "compare:parts",
                 "The BLEU gap by part",
             )
@@ -113,13 +114,13 @@ def _slices(space: Workspace, measure: Measure, a: str, b: str) -> None:
 
 
 def _ngrams(space: Workspace, a: str, b: str) -> None:
-    order = st.segmented_control("Words in a run", [1, 2, 3, 4], default=2, required=True, key="compare:order")
+    order = st.segmented_control("Words in the n-gram", [1, 2, 3, 4], default=2, required=True, key="compare:order")
     for column, system, found in zip(
         st.columns(2, gap="large"), (a, b), _exclusive_ngrams(space.dataset, a, b, order), strict=True
     ):
         with column:
             text.grid(
-                Grid.plain([f"In the reference, and more often in {system}", "Times more"], found or [("(none)", "")])
+                Grid.plain([f"In the reference, and more often in {system}", "More matches"], found or [("(none)", "")])
             )
 
 
@@ -143,10 +144,10 @@ def _rows(space: Workspace, measure: Measure, results: list[Result], a: str, b: 
     for column, side, system in zip(st.columns(2, gap="large"), "AB", (a, b), strict=True):
         with column:
             text.lead(system)
-            inputs_of(dataset.segment(system, row), f"compare:{side}")
-            text.passage("Output", dataset.segment(system, row).candidate)
-            if results:
-                breakdown(results[dataset.systems.index(system)], row, f"compare:{side}", narrow=True)
+            result = results[dataset.systems.index(system)] if results else None
+            texts_of(dataset.segment(system, row), f"compare:{side}", quoted=quotes_output(result, row))
+            if result:
+                breakdown(result, row, f"compare:{side}", narrow=True)
 
 
 def head_to_head(space: Workspace, verdict: Verdict, results: list[Result]) -> None:

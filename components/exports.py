@@ -79,7 +79,8 @@ def _export(
     from scorelens.reports import bundle
 
     people = memo.human_measures(rated.ratings, scores.dataset) if rated else []
-    verdicts = [memo.weigh(measure, baseline, test, seed) for measure in (*memo.measures(scores), *people)]
+    with st.spinner("Resampling"):
+        verdicts = [memo.weigh(measure, baseline, test, seed) for measure in (*memo.measures(scores), *people)]
     comparison = Comparison(
         scores, verdicts, baseline, test, seed, rated.ratings.matched(scores.dataset) if rated else None
     )

@@ -85,6 +85,7 @@ def role_editor(tables: Sequence[inputs.Mapped], roles: Roles, key: str) -> None
         choices |= {c: inputs.IGNORE for c, r in choices.items() if r == role and not roles.many(role)}
         choices[column] = role
 
+    st.markdown("**What each column or file holds.** Correct any wrong guess.")
     with st.container(horizontal=True, gap="small"):
         for number, mapped in enumerate(tables):
             for column in list(mapped.table.columns)[:60]:
@@ -130,10 +131,11 @@ def _pasted_lines(key: str) -> list[inputs.Source]:
     return [source for name, content in zip(names, areas, strict=True) for source in pasted(name, content, lines=True)]
 
 
-def gather(key: str) -> list[inputs.Source]:
+def gather(key: str, lines: bool) -> list[inputs.Source]:
+    """`lines` also offers a box for each reference and system."""
     way = st.segmented_control(
         "Input",
-        ["Upload files", "Paste lines", "Paste a table"],
+        ["Upload files", *["Paste lines"] * lines, "Paste a table"],
         default="Upload files",
         required=True,
         key=f"{key}:way",

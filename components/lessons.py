@@ -43,9 +43,16 @@ def _scene(lesson: Lesson) -> None:
         scene_view.score_table(found.scores, scene.names)
         scoring.status(found)
     if lesson.families and found.scores.by_metric:
-        name = st.segmented_control(
-            "How the first score comes about for", scene.names, default="A", required=True, key=f"lesson:{lesson.title}"
-        )
+        with st.container(horizontal=True, vertical_alignment="center"):
+            st.markdown(f"**How {found.scores.specs[0].label} comes about for**", width="content")
+            name = st.segmented_control(
+                "Candidate",
+                scene.names,
+                default="A",
+                required=True,
+                key=f"lesson:{lesson.title}",
+                label_visibility="collapsed",
+            )
         breakdown(found.scores.by_metric[0][scene.names.index(name)], 0, "lesson")
 
 
@@ -140,7 +147,7 @@ def lesson_view() -> None:
         )
     ]
     text.lead(lesson.plain)
-    with st.container(horizontal=True, gap="medium"):
+    with st.container(horizontal=True, gap="medium", vertical_alignment="center"):
         for formula in lesson.formulas:
             st.latex(formula, width="content")
     use, fails = st.columns(2, gap="large")

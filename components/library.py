@@ -43,9 +43,9 @@ def fresh_key(name: str) -> str:
     return f"{name}:{st.session_state.get('intake_round', 0)}"
 
 
-def new_evaluation(destination: str) -> None:
+def new_evaluation(destination: str, lines: bool = True) -> None:
     key = fresh_key("new")
-    if sources := intake.gather(key):
+    if sources := intake.gather(key, lines):
         with text.refusals():
             if dataset := intake.read(sources, key):
                 save_form(dataset, sources, destination, key)

@@ -34,7 +34,7 @@ def load_log() -> None:
             "A row per question and system, with any of: `id`, `system`, `question`, `contexts`, "
             "`answer`, `retrieved_ids`, `relevant_ids`."
         )
-        library.new_evaluation(destination="RAG")
+        library.new_evaluation(destination="RAG", lines=False)
     with trec, text.refusals():
         key = library.fresh_key("trec")
         qrels, runs = (

@@ -48,6 +48,7 @@ def _raters(rated: Rated, dimension: DimensionAgreement) -> None:
     width = len(columns) if rated.design else 4
     with st.container(height=340 if len(rows) > 8 else "content", border=False):
         text.grid(Grid.plain(columns[:width], [row[:width] for row in rows]))
+    text.note("“Against the others” is how many points higher they rate than other raters of the same outputs.")
 
 
 def exclusions(rated: Rated) -> None:

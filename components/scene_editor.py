@@ -153,6 +153,7 @@ def _spoil(change: str) -> None:
 
 def change_buttons(scene: Scene) -> None:
     with st.container(horizontal=True, vertical_alignment="center", gap="xsmall"):
+        st.caption("Spoil", width="content")
         key = key_showing("focus", scene.names[scene.focus])
         st.segmented_control(
             "Candidate to change and explain",

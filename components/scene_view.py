@@ -59,6 +59,8 @@ def score_table(scores: Scores, names: Sequence[str]) -> None:
     if rows:
         text.grid(Grid(["Metric", *names], rows))
         remarks = [f"{r[0].spec.label}: {remark}" for r in scores.by_metric for remark in r[0].scorer.remarks]
+        if any(cell.detail for row in rows for cell in row[1:]):
+            remarks.append("Rescaled: stretched so that unrelated sentences score about 0.")
         text.notes([*scores.dataset.notes, *remarks])
 
 

@@ -6,10 +6,11 @@ from collections.abc import Sequence
 import streamlit as st
 
 from scorelens.analysis.measure import Measure
-from scorelens.metrics import Figure
+from scorelens.metrics import Figure, Scale
 from scorelens.reports import figures
 from scorelens.reports.grid import Grid, score_grid, signatures
 from scorelens.scoring import Result, Scores
+from scorelens.wording import number
 
 from . import charts, memo, text
 from .metric_picker import display
@@ -34,7 +35,8 @@ def table(space: Workspace, scores: Scores) -> None:
     measures = memo.measures(scores)
     if sentence := _sentence(measures):
         text.lead(sentence)
-    intervals = [measure.intervals() for measure in measures]
+    with st.spinner("Resampling"):
+        intervals = [measure.intervals() for measure in measures]
     text.grid(score_grid(scores.dataset.systems, measures, display(), intervals))
     spans = " The small figures are 95% intervals: the range a score could take on other rows like these." * any(
         map(any, intervals)
@@ -42,19 +44,21 @@ def table(space: Workspace, scores: Scores) -> None:
     text.note(f"{space.extent}. ★ is the best, and ↓ means lower is better.{spans}")
 
 
-def _details(results: Sequence[Result]) -> None:
-    def written(figure: Figure) -> str:
-        if figure.scaled or figure.value is None:
-            return display().number(figure.value, results[0].spec.scale)
-        return f"{figure.value:,.0f}" if figure.value > 99 or figure.value % 1 == 0 else f"{figure.value:.3f}"
+def _written(column: Sequence[Figure], scale: Scale) -> list[str]:
+    if column[0].scaled:
+        return [display().number(figure.value, scale) for figure in column]
+    values = [figure.value for figure in column]
+    whole = all(value is None or value > 99 or value % 1 == 0 for value in values)
+    return [f"{value:,.0f}" if whole and value is not None else number(value, 3) for value in values]
 
-    rows = [
-        {"System": r.system, "Rows": f"{r.n:,}"} | {f.label: written(f) for f in r.scorer.figures(r.totals)}
-        for r in results
-        if r.n
-    ]
-    if len(header := list(rows[0])) > 2:
-        text.grid(Grid.plain(header, [list(row.values()) for row in rows]))
+
+def _details(results: Sequence[Result]) -> None:
+    scored = [result for result in results if result.n]
+    columns = {"System": [result.system for result in scored], "Rows": [f"{result.n:,}" for result in scored]}
+    for column in zip(*(result.scorer.figures(result.totals) for result in scored), strict=True):
+        columns[column[0].label] = _written(column, results[0].spec.scale)
+    if len(columns) > 2:
+        text.grid(Grid.plain(list(columns), list(zip(*columns.values(), strict=True))))
 
 
 def closer_look(space: Workspace, scores: Scores) -> None:

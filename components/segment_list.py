@@ -13,7 +13,7 @@ from scorelens.scoring import Result, Scores
 from scorelens.wording import listing, plural
 
 from . import memo, text
-from .breakdown import breakdown, inputs_of
+from .breakdown import breakdown, quotes_output, texts_of
 from .metric_picker import display
 from .workspace import choose
 
@@ -34,8 +34,8 @@ def _matching(dataset: Dataset, query: str) -> NDArray[np.bool_]:
     return np.asarray(np.array(in_output).T | np.array(in_item)[:, None])
 
 
-def _ordered(scores: Scores) -> NDArray[np.intp]:
-    """Draws the filters. Returns positions in the flattened [item, system] matrix."""
+def _ordered(scores: Scores) -> tuple[NDArray[np.intp], str]:
+    """Draws the filters. Returns positions in the flattened [item, system] matrix, and the metric sorted by."""
     dataset = scores.dataset
     orders: dict[str, tuple[Sequence[Result], int] | None] = {"As loaded": None}
     for results in scores.by_metric:
@@ -58,7 +58,7 @@ def _ordered(scores: Scores) -> NDArray[np.intp]:
     positions = np.flatnonzero(keep if system is None else keep & (np.arange(len(dataset.systems)) == system))
     if order:
         positions = positions[np.argsort(order[1] * memo.measure(order[0]).rows.ravel()[positions], kind="stable")]
-    return positions
+    return positions, order[0][0].spec.label if order else ""
 
 
 def pick_row(frame: pd.DataFrame, key: str, description: str, height: int = 285) -> int:
@@ -92,12 +92,12 @@ def pick_row(frame: pd.DataFrame, key: str, description: str, height: int = 285)
     return int(next(iter(picked.selection.rows), 0))
 
 
-def segment_list(scores: Scores) -> tuple[int, int] | None:
-    """The picked segment's row and system position."""
-    dataset, positions = scores.dataset, _ordered(scores)
+def segment_list(scores: Scores) -> None:
+    """The list and, below it, the picked row, explained on the metric that the list is sorted by."""
+    dataset, (positions, sorted_by) = scores.dataset, _ordered(scores)
     if not len(positions):
         text.callout("No row matches.")
-        return None
+        return
     slot, pages = st.container(), -(-len(positions) // PAGE_ROWS)
     with st.container(horizontal=True, vertical_alignment="center"):
         st.caption(f"{plural(len(positions), 'row')}. Click one to see why it scored as it did.")
@@ -109,7 +109,8 @@ def segment_list(scores: Scores) -> tuple[int, int] | None:
     columns |= {m.label: m.rows[rows, systems] * display().factor(m.scale) for m in memo.measures(scores)}
     with slot:
         at = pick_row(pd.DataFrame(columns), "segments", "Rows and their scores")
-    return int(rows[at]), int(systems[at])
+    if scores.by_metric:
+        row_view(scores, int(rows[at]), int(systems[at]), "segments", sorted_by)
 
 
 def row_view(scores: Scores, row: int, system: int, key: str, first: str = "") -> None:
@@ -122,7 +123,5 @@ def row_view(scores: Scores, row: int, system: int, key: str, first: str = "") -
         result = choose(
             "Explain", by_label, f"{key}:metric:{first}", list(by_label).index(first) if first in by_label else 0
         )
-    inputs_of(segment, key)
-    if segment.output.text is not None and not (result.spec.metric.quotes_output and result.defined[row]):
-        text.passage("Output", segment.candidate)
+    texts_of(segment, key, quotes_output(result, row))
     breakdown(result, row, key)

@@ -144,7 +144,17 @@ def workspace(toolbar: Any) -> Workspace:
 
 
 def choose(label: str, options: dict[str, T], key: str, index: int = 0, width: int = 260) -> T:
-    """A select box over named things. It keeps its choice while the options change around it."""
-    return options[
-        st.selectbox(label, list(options), min(index, len(options) - 1), key=key, width=width, persist_state="session")
-    ]
+    """A select box over named things, which may still be arriving. It shows the one at `index` until the user
+    picks another, and keeps that choice between pages."""
+    names, picks = list(options), st.session_state.setdefault("picks", {})
+    name = picks[key] if picks.get(key) in options else names[min(index, len(names) - 1)]
+    widget = key_showing(key, name)
+    st.selectbox(
+        label,
+        names,
+        names.index(name),
+        key=widget,
+        width=width,
+        on_change=lambda: picks.update({key: st.session_state[widget]}),
+    )
+    return options[name]

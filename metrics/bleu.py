@@ -149,7 +149,9 @@ class BleuScorer(Scorer):
         precisions = self.precisions(stats)
         used = np.flatnonzero(~np.isnan(precisions))
         matches, grams = stats[2 : 2 + self.order], stats[2 + self.order :]
-        rows = [(f"{n + 1}-grams", int(matches[n]), int(grams[n]), float(100 * precisions[n])) for n in used]
+        smoothed = ~np.isclose(precisions, matches / grams.clip(1))
+        names = {n: f"{n + 1}-grams{', smoothed' if smoothed[n] else ''}" for n in used}
+        rows = [(names[n], int(matches[n]), int(grams[n]), float(100 * precisions[n])) for n in used]
         shares = ratio(self.weights, self.weights[used].sum())
         product = r" \cdot ".join(f"{precisions[n]:.3f}^{{{shares[n]:.2g}}}" for n in used) or "0"
         mean = np.prod(precisions[used] ** shares[used]) if len(used) else 0
@@ -162,7 +164,7 @@ class BleuScorer(Scorer):
             Formula(rf"\text{{Mean}} = {product} = {mean:.3f}"),
             Formula(rf"\text{{BLEU}} = 100 \cdot {penalty:.3f} \cdot {mean:.3f} = {score:.2f}"),
         ]
-        if not np.allclose(precisions[used], matches[used] / grams[used].clip(1)):
+        if smoothed[used].any():
             working.append(Remark(f"Smoothing ({self.smooth}) lifts precisions, so that one 0 cannot erase the rest."))
         if len(used) < self.order:
             working.append(Remark("Orders longer than the candidate are left out of a row's score."))

@@ -35,7 +35,7 @@ METRICS = (
         family="Uploaded",
         headline=True,
         summary="The mean of a numeric column that came with the outputs, such as COMET or a judge's score.",
-        formula=r"\frac{1}{m} \sum_{i=1}^{m} x_i",
+        formula=r"\text{score} = \frac{1}{m} \sum_{i=1}^{m} x_i",
         scorer=ColumnScorer,
         needs=(),
         scale=Scale("as uploaded", percent=False),

@@ -124,7 +124,7 @@ METRICS = (
         id="self-bleu",
         label="Self-BLEU",
         summary="How like each other a system's outputs are.",
-        formula=r"\frac{1}{m} \sum_{i=1}^{m} \text{BLEU}(y_i, \{y_j : j \ne i\})",
+        formula=r"\text{self-BLEU} = \frac{1}{m} \sum_{i=1}^{m} \text{BLEU}(y_i, \{y_j : j \ne i\})",
         scorer=SelfBleuScorer,
         scale=Scale("0 to 100", higher_is_better=False),
         options=(TOKENIZE, Option("order", 4, "The longest n-gram.", bounds=(1, 9))),

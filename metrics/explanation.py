@@ -28,8 +28,11 @@ class Token:
 
 @dataclass(frozen=True)
 class Line:
+    """`aside` is running text that goes with it, in small type."""
+
     label: str
     tokens: Sequence[Token]
+    aside: str = ""
 
 
 @dataclass(frozen=True)

@@ -10,7 +10,7 @@ from .claims import claims, windows
 from .dataset import Dataset, Segment
 from .declaration import Citation, Engine, Metric, Need, Option
 from .errors import UnavailableError
-from .explanation import Explanation, Formula, Highlight, Line, Mark, Token
+from .explanation import Explanation, Formula, Highlight, Line, Mark, Remark, Token
 from .overlap import NO_CONTEXT, is_grounded
 from .scorer import Counts, MeanScorer, Note
 from .text import words
@@ -18,6 +18,7 @@ from .text import words
 DEFAULT_MODEL = "cross-encoder/nli-deberta-v3-small"
 AGGREGATES = {"mean": np.mean, "min": np.min, "product": np.prod}
 _VERDICTS = {Mark.MATCH: "supported", Mark.MISS: "contradicted", Mark.PARTIAL: "not found"}
+_KEY = "The weakest claim comes first. The small number is the model's probability that the evidence supports it."
 
 
 class Finding(NamedTuple):
@@ -123,18 +124,23 @@ class FaithfulnessScorer(MeanScorer):
 
     def explain(self, segment: Segment) -> Explanation:
         (findings,) = self.findings([segment])
-        lines = []
-        for number, (claim, support, verdict, evidence) in enumerate(findings, 1):
-            lines.append(Line(f"Claim {number}: {_VERDICTS[verdict]}", [Token(claim, verdict, f"{support:.2f}")]))
-            lines.append(Line("Best evidence", [Token(evidence or "(there is no context)")]))
+        weakest_first = sorted(enumerate(findings, 1), key=lambda numbered: numbered[1].support)
+        lines = [
+            Line(
+                f"Claim {number}: {_VERDICTS[verdict]}",
+                [Token(claim, verdict, f"{support:.2f}")],
+                f"Best evidence: {evidence or '(there is no context)'}",
+            )
+            for number, (claim, support, verdict, evidence) in weakest_first
+        ]
         score = self._score(findings)
-        supports = ", ".join(f"{finding.support:.3f}" for finding in findings[:5]) + r", \dots" * (len(findings) > 5)
+        supports = ", ".join(f"{f.support:.4f}" for _, f in weakest_first[:4]) + r", \dots" * (len(findings) > 4)
         supported = sum(finding.verdict == Mark.MATCH for finding in findings)
         formulas = [
             rf"\text{{{supported} of {len(findings)} claims supported}}",
             rf"100 \cdot \operatorname{{{self.settings['aggregate']}}}({supports}) = {score:.2f}",
         ]
-        return Explanation(score, [Highlight(lines, _VERDICTS)], list(map(Formula, formulas)))
+        return Explanation(score, [Highlight(lines, _VERDICTS)], [*map(Formula, formulas), Remark(_KEY)])
 
 
 METRICS = (
@@ -145,7 +151,7 @@ METRICS = (
         headline=True,
         engine=Engine.MODEL,
         summary="How likely it is, by an inference model, that the context supports the answer's weakest claim.",
-        formula=r"\min_{\text{claims}} \; \max_{\text{windows}} \; p(\text{window entails claim})",
+        formula=r"\text{faithfulness} = \min_\text{claims} \; \max_\text{windows} \; p(\text{window entails claim})",
         scorer=FaithfulnessScorer,
         needs=(Need.CANDIDATE, Need.CONTEXTS),
         options=(

@@ -152,7 +152,7 @@ METRICS = (
         family="Judge",
         engine=Engine.ENDPOINT,
         summary="A language model's rating of the output, on the rubric that people use.",
-        formula=r"\frac{1}{m} \sum_{i=1}^{m} \text{rating}_i",
+        formula=r"\text{score} = \frac{1}{m} \sum_{i=1}^{m} \text{rating}_i",
         scorer=JudgeScorer,
         needs=(Need.CANDIDATE,),
         scale=Scale("1 to 5, or the rubric's scale", percent=False),

@@ -95,7 +95,10 @@ METRICS = (
         id="macro-f1",
         label="Macro F1",
         summary="F1 for each label, averaged so that rare labels count as much as common ones.",
-        formula=r"\frac{1}{L} \sum_{l=1}^{L} \frac{2\,\text{correct}_l}{\text{given}_l + \text{right}_l}",
+        formula=(
+            r"\text{macro } F_1 = \operatorname{mean}_\text{labels} "
+            r"\frac{2 \cdot \text{right}}{\text{in outputs} + \text{in references}}"
+        ),
         scorer=MacroF1Scorer,
     ),
 )

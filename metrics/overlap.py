@@ -12,7 +12,7 @@ from .scorer import Counts, MeanScorer, Note
 from .text import words
 
 STOP_WORDS = frozenset(["a", "an", "and", "at", "but", "for", "in", "is", "on", "or", "the", "to", "was"])
-BLIND_SPOT = "Overlap counts shared words. It cannot see a changed number, a negation or a paraphrase."
+BLIND_SPOT = "Counting shared words hardly sees a changed number, a negation or a paraphrase."
 NO_CONTEXT = "Scores 0: there is no context to support the answer."
 
 
@@ -63,7 +63,7 @@ METRICS = (
         family="Faithfulness",
         headline=True,
         summary="The share of the answer's distinct words that are in its context, less a few stop words.",
-        formula=r"\frac{|\text{answer words} \cap \text{context words}|}{|\text{answer words}|}",
+        formula=r"\text{overlap} = \frac{|\text{answer words} \cap \text{context words}|}{|\text{answer words}|}",
         scorer=OverlapScorer,
         needs=(Need.CANDIDATE, Need.CONTEXTS),
         options=(

@@ -100,13 +100,13 @@ METRICS = (
         label="Answer relevance",
         needs=(Need.CANDIDATE, Need.QUESTION),
         summary="How close the answer is to the question in meaning.",
-        formula=r"\cos(\text{question}, \text{answer})",
+        formula=r"\text{answer relevance} = \cos(\text{question}, \text{answer})",
     ),
     _relevance(
         id="context-relevance",
         label="Context relevance",
         needs=(Need.PASSAGES, Need.QUESTION),
         summary="How close the retrieved passages are to the question in meaning.",
-        formula=r"\operatorname{mean}_{\text{passages}} \cos(\text{question}, \text{passage})",
+        formula=r"\text{context relevance} = \operatorname{mean}_\text{passages} \cos(\text{question}, \text{passage})",
     ),
 )

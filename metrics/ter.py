@@ -91,9 +91,8 @@ class TerScorer(Scorer):
         length = float(np.mean([len(tokens) for tokens in references]))
         score = float(self.aggregate(np.array([edits, length])))
         formula = Formula(
-            rf"\text{{TER}} = 100 \cdot "
-            rf"\frac{{{edits} \text{{ edits}}}}{{{length:g} \text{{ reference words}}}} = "
-            rf"{score:.2f}"
+            rf"\text{{TER}} = 100 \cdot \frac{{\text{{edits}}}}{{\text{{reference words}}}} "
+            rf"= 100 \cdot \frac{{{edits}}}{{{length:g}}} = {score:.2f}"
         )
         return Explanation(score, [Highlight(lines, legend)], [Table("Edits", ("Edit", "Count"), kinds), formula])
 

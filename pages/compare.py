@@ -29,7 +29,8 @@ if measures:
         baseline = choose(
             "Against", {"All pairs": None} | {system: system for system in measure.systems}, "compare:baseline"
         )
-    verdict = memo.weigh(measure, baseline, test, seed)
+    with st.spinner("Resampling"):
+        verdict = memo.weigh(measure, baseline, test, seed)
     with answer:
         if pair := verdict.leading_pair:
             text.lead(verdict.sentence(pair, display().factor(measure.scale)))

@@ -11,7 +11,7 @@ from scorelens.metrics import Floats, parse, ratio, require_known
 from scorelens.ratings import Ratings
 from scorelens.scoring import Run, Scores
 from scorelens.scoring.results import finite
-from scorelens.wording import number
+from scorelens.wording import listing, number
 
 from .association import COEFFICIENTS, across_columns, weighted
 from .measure import Measure
@@ -88,6 +88,12 @@ class Ranking:
 
     @property
     def sentence(self) -> str:
+        """The verdict, and any metric that reliably points the wrong way, as an uploaded count of errors may."""
+        contrary = [s.measure.label for s in self.contenders if s.interval and s.interval[1] < 0]
+        return self._verdict + f" Better scores go with worse ratings on {listing(contrary)}." * bool(contrary)
+
+    @property
+    def _verdict(self) -> str:
         target = self.human.label[0].lower() + self.human.label[1:]
         if not self.contenders:
             return (

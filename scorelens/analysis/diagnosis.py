@@ -7,6 +7,7 @@ import numpy as np
 
 from scorelens.metrics import Dataset, Floats, parse
 from scorelens.scoring import Result, Run, Scores
+from scorelens.wording import plural
 
 MISSED, UNFAITHFUL, OFF_QUESTION, FINE, UNSCORED = OUTCOMES = (
     "Retrieval missed",
@@ -35,11 +36,14 @@ class Diagnosis:
 
     outcomes: dict[str, list[str]]
     rules: list[str]
+    retrieval_checked: bool
 
     @property
     def sentence(self) -> str:
         found = [outcome for outcomes in self.outcomes.values() for outcome in outcomes if outcome != UNSCORED]
         missed, wrong = found.count(MISSED), found.count(UNFAITHFUL) + found.count(OFF_QUESTION)
+        if not self.retrieval_checked and not missed:
+            return f"Generation failed for {wrong:,} of {plural(len(found), 'answer')}. Retrieval is not checked yet."
         if not missed + wrong:
             return f"No fault was found in {len(found):,} answers."
         lead = (
@@ -92,7 +96,7 @@ def diagnose(scores: Scores, limits: Thresholds) -> Diagnosis:
         if "answer-relevance" in by_id
         else "Answer relevance is not checked yet.",
     ]
-    return Diagnosis(dict(zip(dataset.systems, outcomes.tolist(), strict=True)), rules)
+    return Diagnosis(dict(zip(dataset.systems, outcomes.tolist(), strict=True)), rules, bool(retrieval))
 
 
 def curves(dataset: Dataset, metric: str) -> dict[int, Sequence[Result]]:

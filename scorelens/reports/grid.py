@@ -8,7 +8,7 @@ from scorelens.analysis.measure import Measure
 from scorelens.analysis.resampling import Interval
 from scorelens.analysis.verdict import LEVEL, TESTS, Verdict
 from scorelens.metrics import Scale
-from scorelens.wording import number, p_value
+from scorelens.wording import listing, number, p_value, plural
 
 MARK = "†"
 
@@ -54,8 +54,11 @@ class Display:
     def factor(self, scale: Scale) -> float:
         return 0.01 if self.unit and scale.percent else 1
 
+    def digits(self, scale: Scale) -> int:
+        return 2 if self.factor(scale) == 1 else 4
+
     def number(self, value: float | None, scale: Scale) -> str:
-        return number(value and value * self.factor(scale), 2 if self.factor(scale) == 1 else 4)
+        return number(value and value * self.factor(scale), self.digits(scale))
 
     def span(self, span: Interval | None, scale: Scale) -> str:
         return f"{self.number(span[0], scale)} to {self.number(span[1], scale)}" if span else ""
@@ -75,7 +78,7 @@ def score_grid(
 ) -> Grid:
     """Systems by measures. `intervals` and `marks` (systems that get a dagger) have an entry per measure."""
     columns = []
-    notes = list(footnotes)
+    uneven: dict[tuple[int, int], list[str]] = {}
     for k, measure in enumerate(measures):
         best = measure.best
         cells = {
@@ -89,12 +92,16 @@ def score_grid(
         }
         columns.append([cells.get(system, Cell("n/a")) for system in systems])
         if best and measure.uneven:
-            notes.append(
-                f"{measure.label}: the best is decided on the {measure.common.sum():,} rows that every "
-                f"system has; {measure.uneven:,} are dropped."
-            )
+            uneven.setdefault((int(measure.common.sum()), measure.uneven), []).append(measure.label)
+    notes = [
+        f"{listing(labels)}: "
+        * (len(labels) < len(measures))
+        + f"The best is decided on the {plural(common, 'row')} that every system has, leaving out {dropped:,}, so it "
+        "may not be the best figure shown."
+        for (common, dropped), labels in uneven.items()
+    ]
     rows = [[Cell(system), *cells] for system, *cells in zip(systems, *columns, strict=True)]
-    return Grid(["System", *map(heading, measures)], rows, notes)
+    return Grid(["System", *map(heading, measures)], rows, [*footnotes, *notes])
 
 
 def signatures(measures: Sequence[Measure]) -> list[str]:
@@ -133,6 +140,6 @@ def pair_grid(verdicts: Sequence[Verdict], display: Display) -> Grid:
             cells = [heading(verdict.measure), pair.a, pair.b, display.number(pair.delta, scale), span, p_value(pair.p)]
             tally = f"{pair.wins:,} / {pair.ties:,} / {pair.losses:,}"
             rows.append([*map(Cell, cells), Cell(p_value(pair.p_adjusted), marked=pair.significant), Cell(tally)])
-    return Grid(
-        ["Metric", "A", "B", "B - A", "95% interval", "p", "Adjusted p", "B wins / ties / loses"], rows, labels=3
-    )
+    header = ["Metric", "A", "B", "B - A", "95% interval", "p", "Adjusted p", "B wins / ties / loses"]
+    marked = any(cell.marked for row in rows for cell in row)
+    return Grid(header, rows, [f"{MARK} adjusted p is below {LEVEL}."] * marked, labels=3)

@@ -18,6 +18,11 @@ from .markup import to_html
 from .methods import Methods
 from .rating_grids import agreement_grid
 
+_KEY = (
+    "★ is the best, and ↓ means lower is better. Small figures, brackets and bars are 95% intervals. In a chart of "
+    "differences, a hollow marker is one that could be chance."
+)
+
 
 @dataclass(frozen=True)
 class _Section:
@@ -43,7 +48,7 @@ def _sections(comparison: Comparison, systems: Sequence[str], display: Display) 
         "Scores",
         "",
         [to_html(grid)],
-        list(dict.fromkeys([*comparison.notes, *scores.dataset.notes, *scores.notes, *grid.footnotes])),
+        list(dict.fromkeys([_KEY, *comparison.notes, *scores.dataset.notes, *scores.notes, *grid.footnotes])),
     )
     for verdict in comparison.verdicts:
         if any(score is not None for score in verdict.measure.scores):

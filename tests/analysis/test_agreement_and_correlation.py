@@ -91,6 +91,19 @@ def test_coefficients_equal_scipys(name, scipys):
     assert np.isnan(association.across_columns(np.full((1, 3), 0.1), y[:1, :3], name)[0])
 
 
+def test_a_metric_that_points_the_wrong_way_is_named():
+    texts = [{"id": k, "candidate": "a", "errors": k % 5} for k in range(30)]
+    ratings = [{"id": k, "rater": "simulated", "quality": 5 - k % 5} for k in range(30)]
+    as_loaded, turned = (
+        scorelens.correlate(texts, f"column:name=errors,higher_is_better={higher}", ratings=ratings)
+        .ranking("quality", "pooled")
+        .sentence
+        for higher in (True, False)
+    )
+    assert as_loaded.endswith("Better scores go with worse ratings on errors (column).")
+    assert ("tracks human quality best (Spearman 1.00" in turned, "worse ratings" in turned) == (True, False)
+
+
 def test_summevals_correlations(shared):
     dataset = scorelens.load(sorted(shared.glob("summeval/*.jsonl"))).narrow(references=["references 1"])
     found = scorelens.correlate(

@@ -53,6 +53,8 @@ def test_a_paper(serve, visit, tmp_path):
     looks_right(page)
 
     go(page, "Segments")
+    choose(page, "Sort by", "TER, highest first")
+    sees(page, "Substitutions")
     choose(page, "Sort by", "BLEU, lowest first")
     sees(page, "Row 10 · hasty")
     sees(page, "Reference: 12 tokens")
@@ -171,6 +173,8 @@ def test_a_teams_decision(serve, visit, model):
     sees(owner, "faithfulness is below", 180)
     sees(owner, "answer relevance is below", 60)
     sees(owner, "of 20 answers, retrieval missed for 3")
+    scored(owner)
+    expect(owner.get_by_role("combobox", name="Show")).to_have_value("Retrieval missed")  # whatever was scored first
     choose(owner, "Show", "Retrieved, but unfaithful")
     sees(owner, "Claim 1: contradicted", 90)
     looks_right(owner)

@@ -4,6 +4,7 @@ import pytest
 
 import scorelens
 from metrics.claims import claims, windows
+from scorelens.analysis.diagnosis import Thresholds, diagnose
 from scorelens.metrics import parse
 from tests.samples import explained, near
 
@@ -108,6 +109,10 @@ def test_no_context_supports_nothing(nli):
 def test_a_bullet_is_a_claim(nli):
     found = grounded(nli, ["The shop opens at nine."], "The shop opens at nine.\n- parking is free")
     assert found.details == {"claims": 2, "supported_claims": 1}
+    assert [line.tokens[0].text for line in explained(found).evidence[0].lines] == [
+        "parking is free",  # the weakest first
+        "The shop opens at nine.",
+    ]
 
 
 def test_evidence_at_the_end_of_a_long_context_is_found(nli):
@@ -131,6 +136,15 @@ def test_windows_lose_no_word():
     found = windows([context], 20)
     assert max(len(window.split()) for window in found) <= 20
     assert set(" ".join(found).split()) == set(context.split())
+
+
+def test_retrieval_is_not_cleared_before_it_is_checked():
+    rows = [
+        {"question": "When?", "contexts": [TOWER], "answer": answer} for answer in ANSWERS
+    ]
+    assert diagnose(scorelens.score(rows, "overlap"), Thresholds()).sentence == (
+        "Generation failed for 1 of 4 answers. Retrieval is not checked yet."
+    )
 
 
 def test_relevance_tells_an_answer_from_an_aside(model):
