@@ -1,6 +1,6 @@
 PYTHON ?= python3
 BIN := .venv/bin
-BENCHMARKS ?= overlap bootstrap bertscore scale pages raters faithfulness
+BENCHMARKS ?= overlap bootstrap bertscore scale playground pages raters faithfulness
 
 .PHONY: run test check bench docs
 

@@ -6,12 +6,15 @@ from collections.abc import Callable, Iterable, Sequence
 from concurrent.futures import ProcessPoolExecutor
 from multiprocessing import get_context
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import TYPE_CHECKING, Any, TypeVar
 
 from tabulate import tabulate
 
 import scorelens
 from scorelens.metrics import Dataset
+
+if TYPE_CHECKING:
+    from playwright.sync_api import Page
 
 T = TypeVar("T")
 DATA = Path(__file__).parent.parent.parent / "shared" / "data"
@@ -28,6 +31,15 @@ def seconds(work: Callable[[], object]) -> float:
     started = time.perf_counter()
     work()
     return time.perf_counter() - started
+
+
+def until(page: "Page", selector: str, limit: float = 900) -> None:
+    """Playwright's own waiting backs off to half a second, which would blur the timing."""
+    started = time.monotonic()
+    while not page.locator(selector).count():
+        if (waited := time.monotonic() - started) > limit:
+            raise TimeoutError(f"{selector} did not appear")
+        page.wait_for_timeout(15 + 5 * waited)
 
 
 def in_new_process(function: Callable[..., T], *arguments: Any) -> T:

@@ -14,6 +14,7 @@ import numpy as np
 from scipy import stats
 
 import scorelens
+from scorelens.analysis.diagnosis import Thresholds, unfaithful
 from scorelens.metrics import Floats, Item, Output, Segment, hub, parse
 
 from .common import DATA, show
@@ -22,7 +23,6 @@ BASE = "MoritzLaurer/DeBERTa-v3-base-mnli-fever-anli"
 SETTINGS = [
     "overlap",
     "faithfulness",
-    "faithfulness:window=40,evidence=2",
     f"faithfulness:model={BASE}",
 ]
 AGGREGATES: dict[str, Any] = {"min": np.min, "mean": np.mean, "product": np.prod}
@@ -52,8 +52,9 @@ def _auc(scores: Floats, faithful: Any) -> float:
     return float(stats.mannwhitneyu(scores[faithful], scores[~faithful]).statistic / faithful.sum() / (~faithful).sum())
 
 
-def _quality(scores: Floats, labelled: list[tuple[Segment, bool]], threshold: float) -> tuple[str, str, int]:
-    """AUC with its interval from resampling questions, balanced accuracy, and the answers that are n/a and left out."""
+def _quality(scores: Floats, passed: Any, labelled: list[tuple[Segment, bool]]) -> tuple[str, str, str, int]:
+    """AUC with its interval from resampling questions; the shares of faithful answers that pass and of others that
+    fail; and the answers that are n/a and left out."""
     keep = ~np.isnan(scores)
     scores, faithful = scores[keep], np.array([label for _, label in labelled])[keep]
     questions = np.unique([segment.item.id for segment, _ in labelled], return_inverse=True)[1][keep]
@@ -62,8 +63,8 @@ def _quality(scores: Floats, labelled: list[tuple[Segment, bool]], threshold: fl
         np.concatenate([groups[k] for k in generator.integers(len(groups), size=len(groups))]) for _ in range(1000)
     )
     low, high = np.percentile([_auc(scores[rows], faithful[rows]) for rows in draws], [2.5, 97.5])
-    balanced = ((scores[faithful] >= threshold).mean() + (scores[~faithful] < threshold).mean()) / 2
-    return f"{_auc(scores, faithful):.3f} ({low:.2f} to {high:.2f})", f"{balanced:.2f}", int((~keep).sum())
+    shares = (f"{share.mean():.2f}" for share in (passed[keep][faithful], ~passed[keep][~faithful]))
+    return f"{_auc(scores, faithful):.3f} ({low:.2f} to {high:.2f})", next(shares), next(shares), int((~keep).sum())
 
 
 def _rows(setting: str, name: str, labelled: list[tuple[Segment, bool]]) -> Iterator[tuple[object, ...]]:
@@ -74,7 +75,8 @@ def _rows(setting: str, name: str, labelled: list[tuple[Segment, bool]]) -> Iter
     scorer.count(segments[:1])
     started = time.perf_counter()
     if spec.metric.id == "overlap":
-        found, threshold = {"": scorer.count(segments).stats[:, 0]}, 70
+        found = {"": scorer.count(segments).stats[:, 0]}
+        passed = {"": found[""] >= Thresholds().overlap}
     else:  # the claims are checked once, for all the ways of aggregating
         claims = [
             each for start in range(0, len(segments), 16) for each in scorer.findings(segments[start : start + 16])
@@ -83,16 +85,17 @@ def _rows(setting: str, name: str, labelled: list[tuple[Segment, bool]]) -> Iter
             how: np.array([100 * f([c.support for c in each]) if each else np.nan for each in claims])
             for how, f in AGGREGATES.items()
         }
-        threshold = 50
+        supported = np.array([sum(c.verdict == "match" for c in each) for each in claims])
+        passed = {how: ~unfaithful(scores, supported, Thresholds()) for how, scores in found.items()}
     each_answer = (time.perf_counter() - started) / len(segments)
     for how, scores in found.items():
-        yield name, setting, how, *_quality(scores, labelled, threshold), each_answer
+        yield name, setting, how, *_quality(scores, passed[how], labelled), each_answer
 
 
 def main() -> None:
     for setting in sys.argv[1:] or SETTINGS:
         rows = [row for name, labelled in _labelled().items() for row in _rows(setting, name, labelled)]
-        show(["Set", "Metric", "Aggregate", "ROC AUC", "Balanced accuracy", "n/a", "s an answer"], rows)
+        show(["Set", "Metric", "Aggregate", "ROC AUC", "Faithful pass", "Others fail", "n/a", "s an answer"], rows)
 
 
 if __name__ == "__main__":

@@ -1,23 +1,30 @@
-"""How long a user waits, in Chromium against a real server. The argument `million` uses a million segments."""
+"""Waits for each page, in Chromium, on WMT22 and on a million segments. An argument picks one of the two."""
 
 import statistics
 import sys
 import tempfile
+from collections.abc import Callable
 from pathlib import Path
 
+import psutil
 from playwright.sync_api import Page, sync_playwright
 
 import scorelens
+from scorelens.metrics import Dataset
 from scorelens.storage import Database, evaluations
-from tests.server import Server, launch, settle
+from tests.server import Server, choose, launch, settle
 
-from .common import seconds, show, wmt
+from .common import seconds, show, until, wmt
 from .scale import write_table
 
 METRICS = ["bleu", "chrf", "ter", "rougeL"]
+ALL_SCORED = ".sl-grid:has-text('BLEU'):has-text('chrF'):has-text('TER'):has-text('ROUGE-L')"
+DATASETS: dict[str, Callable[[Path], Dataset]] = {
+    "wmt22": lambda folder: wmt(),
+    "million": lambda folder: scorelens.load(write_table(folder / "big.csv", 125_000, 8)),
+}
 # What must be on the screen for each page to count as drawn.
 PAGES = {
-    "Scores": ".boxlayer path",
     "Segments": ".sl-match >> visible=true",
     "Compare": ".barlayer path",
     "Data": "text=Add a system",
@@ -26,74 +33,59 @@ PAGES = {
     "Ratings": "text=No ratings count yet",
     "RAG": "text=TREC files",
     "Learn": "text=When to use it",
+    "Scores": ".boxlayer path",
 }
-_EDIT = """async ([text]) => {
-    const area = document.querySelector('textarea[aria-label="Candidate A"]')
-    const table = () => document.querySelector('.sl-grid').innerText
-    const before = table(), started = performance.now()
-    area.blur()
-    while (table() === before || !document.querySelector('.sl-tokens').innerText.includes(text))
-        await new Promise(requestAnimationFrame)
-    return (performance.now() - started) / 1000
-}"""
 
 
-def _until(page: Page, selector: str) -> None:
-    """Playwright's own waiting backs off to half a second, which would blur the timing."""
-    while not page.locator(selector).count():
-        page.wait_for_timeout(15)
+def _wait(page: Page, act: Callable[[], object], selector: str) -> float:
+    def act_and_wait() -> None:
+        act()
+        until(page, selector)
 
-
-def _first_page(server: Server, page: Page) -> None:
-    page.goto(server.start().url, wait_until="commit")
-    _until(page, ".sl-grid td:has-text('BLEU')")
-
-
-def _open(page: Page, title: str) -> float:
-    link = page.get_by_test_id("stTopNavLink").filter(has=page.get_by_text(title, exact=True)).first
-    found = seconds(lambda: (link.dispatch_event("click"), _until(page, PAGES[title])))  # type: ignore[func-returns-value]
+    found = seconds(act_and_wait)
     settle(page, 600)
     return found
 
 
-def _edits(page: Page) -> list[float]:
-    found = []
-    for k in range(12):
-        page.get_by_label("Candidate A", exact=True).fill(
-            f"The night train to Vienna {'will not ' * (k % 3)}leave w{k}"
-        )
-        found.append(float(page.evaluate(_EDIT, [f"w{k}"])))
-        settle(page)
-    return found
+def _open(page: Page, title: str) -> float:
+    link = page.get_by_test_id("stTopNavLink").filter(has=page.get_by_text(title, exact=True)).first
+    return _wait(page, lambda: link.dispatch_event("click"), PAGES[title])
+
+
+def _search(page: Page) -> float:
+    _open(page, "Segments")
+    choose(page, "Sort by", "BLEU, lowest first")
+    page.get_by_role("searchbox").fill("no text has this")
+    return _wait(page, lambda: page.keyboard.press("Enter"), "text=No row matches")
+
+
+def _measure(name: str, folder: Path, page: Page) -> None:
+    server = Server(folder, HF_HUB_CACHE=str(folder))
+    evaluations.save(Database(server.database_url), "benchmark", DATASETS[name](folder), METRICS)
+
+    def score() -> float:
+        return _wait(page, lambda: page.goto(f"{server.url}/scores"), ALL_SCORED)
+
+    try:
+        server.start()
+        once = {"Opening and scoring": score()}
+        first, *later = [{title: _open(page, title) for title in PAGES} for _ in range(4)]
+        once["A search"] = _search(page)
+        processes = [process := psutil.Process(server.process.pid), *process.children(recursive=True)]
+        megabytes = sum(process.memory_info().rss for process in processes) / 1e6
+        server.restart()
+        once["Opening after a restart"] = score()
+    finally:
+        server.kill()
+    rows = [(title, first[title], statistics.median(visits[title] for visits in later)) for title in PAGES]
+    show([name, "First time, s", "Later, s"], [*((*wait, None) for wait in once.items()), *rows])
+    print(f"The server and its workers hold {megabytes:,.0f} MB.\n")
 
 
 def main() -> None:
-    with tempfile.TemporaryDirectory() as folder, sync_playwright() as playwright:
-        # With no models at hand, as the targets leave model metrics aside.
-        server, browser = Server(Path(folder), HF_HUB_CACHE=folder), launch(playwright)
-        dataset = scorelens.load(write_table(Path(folder, "big.csv"), 125_000, 8)) if "million" in sys.argv else wmt()
-        evaluations.save(Database(server.database_url), "benchmark", dataset, METRICS)
-        try:
-            starts = []
-            for turn in range(3):
-                page = browser.new_page()
-                starts.append(seconds(lambda page=page: _first_page(server, page)))  # type: ignore[misc]
-                if turn < 2:
-                    page.close()
-                    server.kill()
-            page.wait_for_timeout(8000)
-            edits = _edits(page)
-            _open(page, "Scores")
-            page.get_by_text("on all 4 metrics").or_(page.get_by_text("of 4 metrics")).wait_for(timeout=900_000)
-            rounds = [{title: _open(page, title) for title in reversed(PAGES)} for _ in range(3)]
-        finally:
-            server.kill()
-    rows = [
-        ("Server start to first scores", starts),
-        ("Playground edit", edits),
-        *((t, [r[t] for r in rounds]) for t in PAGES),
-    ]
-    show(["Wait", "Median, s", "Longest, s"], [(name, statistics.median(found), max(found)) for name, found in rows])
+    for name in sys.argv[1:] or DATASETS:
+        with tempfile.TemporaryDirectory() as folder, sync_playwright() as playwright:
+            _measure(name, Path(folder), launch(playwright).new_page())
 
 
 if __name__ == "__main__":

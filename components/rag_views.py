@@ -20,6 +20,7 @@ from .workspace import Workspace, choose
 MAX_LISTED = 500
 _COLOURS = ("#CC79A7", "#D55E00", "#E69F00", "#0072B2", "#B8BDC6")
 _STAGES = ("mrr", "context-relevance", "overlap", "faithfulness", "answer-relevance")
+_STEPS = (0, 0.1, 0.2, 0.5, 1, 2, *range(5, 101, 5))
 _curves = lru_cache(maxsize=6)(diagnosis.curves)
 
 
@@ -59,7 +60,7 @@ def _thresholds() -> Thresholds:
         st.caption("A stage fails below its threshold. These are starting points: read some rows, and adjust.")
         return Thresholds(
             *(
-                st.slider(n, 0, 100, int(d), key=f"rag:{n}", persist_state="session")
+                st.select_slider(n, _STEPS, d, key=f"rag:{n}", persist_state="session")
                 for n, d in zip(names, astuple(Thresholds()), strict=True)
             )
         )

@@ -38,13 +38,18 @@ def current_scene() -> Scene:
     if code and code != st.session_state.get("scene_link"):
         with text.refusals():
             show_scene(Scene.from_link(code))
+        st.session_state["scene_link"] = code
+    return _scene()
+
+
+def update_address() -> None:
+    """Last on the page, because the browser redraws everything when its address changes."""
     code = _scene().to_link()
     if len(code) > MAX_LINK_CHARACTERS or _scene() == next(iter(SCENARIOS.values())):
         code = ""
     st.session_state["scene_link"] = code
     if code != st.query_params.get("s", ""):
         st.query_params.from_dict({"s": code} if code else {})
-    return _scene()
 
 
 def scenario_picker(scene: Scene) -> None:

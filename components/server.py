@@ -106,9 +106,9 @@ def _warm() -> None:
 
 
 def warm_up() -> None:
-    """Once, after a first page is out: compile and import what later pages need."""
+    """Once, after a first page has had time to fill in: compile and import what later pages need."""
     if _warming.acquire(blocking=False):
-        timer = threading.Timer(6, _warm)
+        timer = threading.Timer(15, _warm)
         timer.daemon = True
         timer.start()
 

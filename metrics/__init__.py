@@ -10,14 +10,14 @@ from .lazy import library
 from .meteor import NO_WORDNET
 from .registry import REGISTRY, available, fitting, headlines, parse, variants
 from .rubric import PRESETS, STANDARD_RUBRIC, Dimension
-from .scorer import VERSION, Counts, Details, Figure, Floats, Note, Scorer, ratio
+from .scorer import VERSION, Counts, Details, Figure, Floats, MeanScorer, Note, Scorer, ratio
 from .spec import Spec
 
 __all__ = [
     "NO_WORDNET", "PRESETS", "REGISTRY", "SMALL_MODEL", "STANDARD_RUBRIC", "VERSION",
     "Citation", "Counts", "Dataset", "Details", "Dimension", "Engine", "Explanation", "Figure", "Floats",
-    "InputError", "Item", "Metric", "Need", "Note", "Option", "Output", "Scale", "ScorelensError", "Scorer",
-    "Segment", "Spec", "UnavailableError", "Value",
+    "InputError", "Item", "MeanScorer", "Metric", "Need", "Note", "Option", "Output", "Scale", "ScorelensError",
+    "Scorer", "Segment", "Spec", "UnavailableError", "Value",
     "available", "digest", "explanation", "fitting", "headlines", "hub", "judge", "library", "parse", "ratio",
     "require_known", "text", "variants", "wordnet",
 ]  # fmt: skip

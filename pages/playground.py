@@ -40,3 +40,4 @@ if found and found.scores.by_metric:
         if different.open:
             with different:
                 scene_view.conventions(scene)
+scene_editor.update_address()

@@ -48,13 +48,19 @@ class Server:
         home: Path,
         host: str = "127.0.0.1",
         command: tuple[str, ...] = (sys.executable, "-m", "scorelens"),
+        script: Path | None = None,
         **environment: str,
     ) -> None:
+        """Started by `command` or, with a `script`, by `streamlit run`."""
         home.mkdir(parents=True, exist_ok=True)
         self.home, self.port, self.log = home, free_port(), home / "server.log"
         self.url = f"http://127.0.0.1:{self.port}"
         self.database_url = f"sqlite:///{home / 'scorelens.db'}"
         self._command = [*command, "serve", "--no-browser", "--host", host, "--port", str(self.port)]
+        if script:
+            options = [f"--server.address={host}", f"--server.port={self.port}", "--server.headless=true"]
+            quiet = ["--browser.gatherUsageStats=false", "--server.fileWatcherType=none"]
+            self._command = [sys.executable, "-m", "streamlit", "run", str(script), *options, *quiet]
         self._environment = os.environ | {"SCORELENS_HOME": str(home)} | environment
 
     def start(self) -> "Server":

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
+from numpy.typing import NDArray
 
 from scorelens.metrics import Dataset, Floats, parse
 from scorelens.scoring import Result, Run, Scores
@@ -16,16 +17,19 @@ MISSED, UNFAITHFUL, OFF_QUESTION, FINE, UNSCORED = OUTCOMES = (
     "Fine",
     "Not scored",
 )
-STRICT = " This is strict on long answers, so read the claims."
 CUTOFFS = (1, 2, 3, 5, 10, 20, 50, 100)
 
 
 @dataclass(frozen=True)
 class Thresholds:
-    """On 0-100. A stage fails below its threshold."""
+    """On 0-100. A stage fails below its threshold.
+
+    That of faithfulness is low because nearly every long answer has one claim that an NLI model doubts; see
+    docs/performance.md.
+    """
 
     context: float = 40
-    faithfulness: float = 50
+    faithfulness: float = 0.2
     overlap: float = 70
     answer: float = 35
 
@@ -56,6 +60,10 @@ class Diagnosis:
         )
 
 
+def unfaithful(scores: Floats, supported_claims: Floats, limits: Thresholds) -> NDArray[np.bool_]:
+    return np.asarray((scores < limits.faithfulness) | (supported_claims == 0))
+
+
 def diagnose(scores: Scores, limits: Thresholds) -> Diagnosis:
     dataset = scores.dataset
     by_id = {results[0].spec.metric.id: results for results in reversed(scores.by_metric)}
@@ -64,20 +72,26 @@ def diagnose(scores: Scores, limits: Thresholds) -> Diagnosis:
     def rows(metric: str) -> Floats:
         return np.array([result.rows for result in by_id[metric]]) if metric in by_id else np.full(shape, np.nan)
 
-    judged = rows("mrr")
-    best_passage = (
-        np.array([r.counts.stats[:, 1] for r in by_id["context-relevance"]])
-        if "context-relevance" in by_id
-        else rows("")
-    )
-    grounding, floor = ("faithfulness", limits.faithfulness) if "faithfulness" in by_id else ("overlap", limits.overlap)
+    def part(metric: str, name: str) -> Floats:
+        return np.array([result.part(name) for result in by_id[metric]]) if metric in by_id else rows(metric)
+
+    judged, best_passage = rows("mrr"), part("context-relevance", "best")
+    if "faithfulness" in by_id:
+        grounding = "faithfulness"
+        failed = unfaithful(rows(grounding), part(grounding, "supported_claims"), limits)
+        test = (
+            f"no claim is supported, or faithfulness is below {limits.faithfulness:g}. Many long answers fail this "
+            "wrongly, so read the claims"
+        )
+    else:
+        grounding, failed, test = "overlap", rows("overlap") < limits.overlap, f"overlap is below {limits.overlap:g}"
     empty = np.array([[output.contexts == () for output in outputs] for outputs in dataset.outputs.values()])
     refused = np.isnan(rows(grounding)) & np.array(
         [[o.text is not None for o in found] for found in dataset.outputs.values()]
     )
     stages = [
         np.where(np.isnan(judged), empty | (best_passage < limits.context), judged == 0),
-        rows(grounding) < floor,
+        failed,
         (rows("answer-relevance") < limits.answer) | (refused & (grounding in by_id)),
         ~np.isnan(rows(grounding)) | (judged > 0),
     ]
@@ -89,9 +103,7 @@ def diagnose(scores: Scores, limits: Thresholds) -> Diagnosis:
     rules = [
         f"{MISSED}: "
         f"{', or '.join(retrieval) or 'nothing was retrieved; relevant ids or context relevance would tell more'}.",
-        f"Unfaithful: {grounding} is below {floor:g}.{STRICT * (grounding != 'overlap')}"
-        if grounding in by_id
-        else "Faithfulness is not checked.",
+        f"Unfaithful: {test}." if grounding in by_id else "Faithfulness is not checked.",
         f"Off the question: answer relevance is below {limits.answer:g}, or the answer claims nothing."
         if "answer-relevance" in by_id
         else "Answer relevance is not checked yet.",

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 from numpy.typing import NDArray
 
-from scorelens.metrics import Counts, Dataset, Details, Floats, Scorer, Spec
+from scorelens.metrics import Counts, Dataset, Details, Floats, MeanScorer, Scorer, Spec
 from scorelens.wording import listing, plural
 
 if TYPE_CHECKING:
@@ -58,6 +58,11 @@ class Result:
         scores = np.full(len(self.defined), np.nan)
         scores[self.defined] = self.scorer.row_scores(self.counts.stats[self.defined])
         return scores
+
+    def part(self, name: str) -> Floats:
+        """Each item's value of one of the parts of a score that is a mean."""
+        assert isinstance(self.scorer, MeanScorer)
+        return self.counts.stats[:, self.scorer.parts.index(name)]
 
     @property
     def details(self) -> Details:

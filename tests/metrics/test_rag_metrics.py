@@ -139,9 +139,7 @@ def test_windows_lose_no_word():
 
 
 def test_retrieval_is_not_cleared_before_it_is_checked():
-    rows = [
-        {"question": "When?", "contexts": [TOWER], "answer": answer} for answer in ANSWERS
-    ]
+    rows = [{"question": "When?", "contexts": [TOWER], "answer": answer} for answer in ANSWERS]
     assert diagnose(scorelens.score(rows, "overlap"), Thresholds()).sentence == (
         "Generation failed for 1 of 4 answers. Retrieval is not checked yet."
     )
