@@ -1,6 +1,6 @@
 """How well NLI and word overlap tell faithful answers from others, on BEGIN and RAGTruth.
 
-Arguments are METRIC strings; without any, the settings in docs/performance.md are measured.
+Arguments are METRIC strings; without any, the two defaults are measured.
 """
 
 import csv
@@ -19,12 +19,7 @@ from scorelens.metrics import Floats, Item, Output, Segment, hub, parse
 
 from .common import DATA, show
 
-BASE = "MoritzLaurer/DeBERTa-v3-base-mnli-fever-anli"
-SETTINGS = [
-    "overlap",
-    "faithfulness",
-    f"faithfulness:model={BASE}",
-]
+SETTINGS = ["overlap", "faithfulness"]
 AGGREGATES: dict[str, Any] = {"min": np.min, "mean": np.mean, "product": np.prod}
 
 
@@ -52,9 +47,9 @@ def _auc(scores: Floats, faithful: Any) -> float:
     return float(stats.mannwhitneyu(scores[faithful], scores[~faithful]).statistic / faithful.sum() / (~faithful).sum())
 
 
-def _quality(scores: Floats, passed: Any, labelled: list[tuple[Segment, bool]]) -> tuple[str, str, str, int]:
-    """AUC with its interval from resampling questions; the shares of faithful answers that pass and of others that
-    fail; and the answers that are n/a and left out."""
+def _quality(scores: Floats, passed: Any, labelled: list[tuple[Segment, bool]]) -> tuple[str, str, int]:
+    """AUC with its interval from resampling questions; balanced accuracy, with the shares of faithful answers that
+    pass and of others that fail; and the answers that are n/a and left out."""
     keep = ~np.isnan(scores)
     scores, faithful = scores[keep], np.array([label for _, label in labelled])[keep]
     questions = np.unique([segment.item.id for segment, _ in labelled], return_inverse=True)[1][keep]
@@ -63,8 +58,9 @@ def _quality(scores: Floats, passed: Any, labelled: list[tuple[Segment, bool]]) 
         np.concatenate([groups[k] for k in generator.integers(len(groups), size=len(groups))]) for _ in range(1000)
     )
     low, high = np.percentile([_auc(scores[rows], faithful[rows]) for rows in draws], [2.5, 97.5])
-    shares = (f"{share.mean():.2f}" for share in (passed[keep][faithful], ~passed[keep][~faithful]))
-    return f"{_auc(scores, faithful):.3f} ({low:.2f} to {high:.2f})", next(shares), next(shares), int((~keep).sum())
+    kept, caught = passed[keep][faithful].mean(), (~passed[keep][~faithful]).mean()
+    balanced = f"{(kept + caught) / 2:.2f} ({kept:.2f}, {caught:.2f})"
+    return f"{_auc(scores, faithful):.3f} ({low:.2f} to {high:.2f})", balanced, int((~keep).sum())
 
 
 def _rows(setting: str, name: str, labelled: list[tuple[Segment, bool]]) -> Iterator[tuple[object, ...]]:
@@ -95,7 +91,7 @@ def _rows(setting: str, name: str, labelled: list[tuple[Segment, bool]]) -> Iter
 def main() -> None:
     for setting in sys.argv[1:] or SETTINGS:
         rows = [row for name, labelled in _labelled().items() for row in _rows(setting, name, labelled)]
-        show(["Set", "Metric", "Aggregate", "ROC AUC", "Faithful pass", "Others fail", "n/a", "s an answer"], rows)
+        show(["Set", "Metric", "Aggregate", "ROC AUC", "Balanced accuracy", "n/a", "s an answer"], rows)
 
 
 if __name__ == "__main__":

@@ -49,6 +49,10 @@ def _read(file: Path) -> tuple[float, float]:
     return seconds(lambda: scorelens.load(file)), _peak_megabytes() - before
 
 
+def _best_read(file: Path) -> tuple[float, float]:
+    return min(in_new_process(_read, file) for _ in range(3))
+
+
 def _score(file: Path) -> tuple[float, float]:
     return seconds(lambda: scorelens.score(file, OVERLAP_METRICS, cache=False).to_dict()), _peak_megabytes()
 
@@ -61,7 +65,7 @@ def main() -> None:
             files = [Path(folder, f"{len(frame)}.{suffix}") for frame in frames]
             for frame, file in zip(frames, files, strict=True):
                 write(frame, file)  # type: ignore[no-untyped-call]
-            rows.append((f"Read {suffix}, 30,000 and 300,000 rows", *(in_new_process(_read, file) for file in files)))
+            rows.append((f"Read {suffix}, 30,000 and 300,000 rows", *map(_best_read, files)))
         tables = [write_table(Path(folder, f"{n}.csv"), n // 8, 8) for n in (100_000, 1_000_000)]
         rows.append(
             ("Read and score, 100,000 and 1,000,000 segments", *(in_new_process(_score, file) for file in tables))
