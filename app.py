@@ -8,12 +8,12 @@ from components.server import BrowserCookie, lifespan, wait_until_prepared
 
 def main() -> None:
     wait_until_prepared()
-    from components import dialogs, navigation, text, visitor
+    from components import navigation, redraws, text, visitor
 
     # An emoji, because a Material icon here would be fetched from Google.
     st.set_page_config(page_title="Scorelens", page_icon="🔎", layout="wide")
     text.apply_styles()
-    dialogs.begin_page()
+    redraws.begin_page()
     with text.refusals():
         navigation.page_for(visitor.identify()).run()
 

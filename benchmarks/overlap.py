@@ -73,7 +73,7 @@ def _texts(dataset: Dataset) -> tuple[Texts, Texts]:
 def _timed(data: str, who: str | list[str]) -> float:
     """Imports and compiled code are loaded first, on a text that shares no word with the data."""
     dataset = wmt() if data == "WMT22" else scorelens.load(sorted(DATA.glob("summeval/*.jsonl")))
-    warm = scorelens.load(candidates=[f"zq{k} " * 40 for k in range(200)], references=["zq zqzq " * 20] * 200)
+    warm = scorelens.load(candidates=[f"zq{k}s " * 40 for k in range(200)], references=["zq zqzq " * 20] * 200)
     if isinstance(who, str):
         PEERS[who](*_texts(warm.take([0])))
         texts = _texts(dataset)

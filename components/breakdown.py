@@ -34,7 +34,7 @@ def _highlight(block: blocks.Highlight) -> None:
             f'dir="auto"{scrolls}>{tokens or "(empty)"}</div>'
         )
         if line.aside:
-            parts.append(f'<div class="sl-note sl-aside" dir="auto" tabindex="0">{html.escape(line.aside)}</div>')
+            parts.append(f'<div class="sl-note sl-aside" dir="auto">{html.escape(line.aside)}</div>')
     used = {token.mark for line in block.lines for token in line.tokens}
     legend = "".join(_token(blocks.Token(meaning, mark)) for mark, meaning in block.legend.items() if mark in used)
     st.html("".join(parts) + f'<div class="sl-legend">{legend}</div>')

@@ -14,8 +14,8 @@ from scorelens.reports.methods import Methods
 from scorelens.scoring import Scores
 
 from . import memo, text
-from .dialogs import dialog
 from .metric_picker import display
+from .redraws import dialog
 
 if TYPE_CHECKING:
     from .study_picker import Rated

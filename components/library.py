@@ -14,8 +14,8 @@ from scorelens.studies import store
 from scorelens.wording import listing, plural
 
 from . import intake, navigation, text
-from .dialogs import dialog
 from .preview import preview
+from .redraws import dialog
 from .workspace import remember
 
 

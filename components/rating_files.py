@@ -21,8 +21,8 @@ from scorelens.studies.importing import import_ratings
 from scorelens.wording import listing, plural
 
 from . import intake, text
-from .dialogs import dialog
 from .exports import download
+from .redraws import dialog
 from .study_picker import Rated
 from .workspace import remember
 

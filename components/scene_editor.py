@@ -12,12 +12,13 @@ from scorelens.teaching.changes import CHANGES
 from scorelens.teaching.material import POINTS, SCENARIOS
 from scorelens.teaching.scene import MAX_LINK_CHARACTERS, MAX_METRICS, MAX_TEXTS, Scene
 
-from . import sharing, text
+from . import redraws, sharing, text
 from .mirror import key_showing
 
 
 def show_scene(scene: Scene) -> None:
     st.session_state["scene"] = scene
+    st.session_state["scene_link"] = st.query_params.get("s")  # which is now out of date, and not to be opened
 
 
 def _scene() -> Scene:
@@ -34,11 +35,10 @@ def choose_metrics(specs: Sequence[Spec]) -> None:
 
 
 def current_scene() -> Scene:
-    code = st.query_params.get("s")
+    code = redraws.linked("s")
     if code and code != st.session_state.get("scene_link"):
         with text.refusals():
             show_scene(Scene.from_link(code))
-        st.session_state["scene_link"] = code
     return _scene()
 
 

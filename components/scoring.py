@@ -11,7 +11,7 @@ from scorelens.scoring import Scores
 from scorelens.scoring.jobs import Job
 from scorelens.wording import duration, listing, plural
 
-from . import dialogs, text, visitor
+from . import redraws, text, visitor
 from .server import jobs
 
 OnChange = Callable[[Sequence[Spec]], None]
@@ -47,7 +47,7 @@ def score(dataset: Dataset, specs: Sequence[Spec], quick: bool = False) -> Scori
 
 def _progress(running: Sequence[Job], key: str) -> None:
     if not all(job.busy for job in running):
-        dialogs.redraw_unless_open()
+        redraws.request()
     for number, job in enumerate(running):
         progress = job.progress
         state = "downloading the model" if job.missing_model else "starting"

@@ -10,8 +10,8 @@ from scorelens.studies import raters, results, store
 from scorelens.wording import plural
 
 from . import sharing, text, visitor
-from .dialogs import dialog
 from .exports import download
+from .redraws import dialog
 from .study_picker import REFRESH_SECONDS
 from .workspace import choose
 

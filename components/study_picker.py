@@ -14,7 +14,7 @@ from scorelens.studies.design import Design
 from scorelens.studies.importing import import_ratings
 from scorelens.teaching.examples import example, simulated_ratings
 
-from . import dialogs
+from . import redraws
 from .workspace import Workspace, choose, open_example, pick, remember
 
 REFRESH_SECONDS = 4
@@ -66,7 +66,7 @@ def ratings_of(space: Workspace) -> Rated | None:
 def keep_fresh(shown: Rated) -> None:
     """Redraw the page when ratings arrive."""
     if results.revision(Database.default(), shown.study) != shown.revision:
-        dialogs.redraw_unless_open()
+        redraws.request()
 
 
 def open_simulated_study() -> None:

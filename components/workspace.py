@@ -13,7 +13,7 @@ from scorelens.storage.evaluations import Evaluation
 from scorelens.teaching.examples import EXAMPLES, example
 from scorelens.wording import plural
 
-from . import memo, text
+from . import memo, redraws, text
 from .metric_picker import metric_picker
 from .mirror import key_showing
 
@@ -45,7 +45,7 @@ def remember(parameter: str, key: str) -> None:
 
 def pick(label: str, parameter: str, options: dict[str, str]) -> str:
     """A select box whose choice follows the user between pages, and is in the address so that a link reopens it."""
-    state, linked = f"chosen:{parameter}", st.query_params.get(parameter)
+    state, linked = f"chosen:{parameter}", redraws.linked(parameter)
     if linked and linked != st.session_state.get(f"linked:{parameter}"):
         st.session_state[state] = linked
         if linked not in options:
@@ -53,7 +53,7 @@ def pick(label: str, parameter: str, options: dict[str, str]) -> str:
     chosen = st.session_state[state] if st.session_state.get(state) in options else next(iter(options))
     key = key_showing(f"pick:{parameter}", chosen)
     st.session_state[state] = st.session_state[f"linked:{parameter}"] = chosen
-    if linked != chosen:
+    if st.query_params.get(parameter) != chosen:
         st.query_params[parameter] = chosen
     shown = {k: name if list(options.values()).count(name) == 1 else f"{name} ({k[:4]})" for k, name in options.items()}
     st.selectbox(
