@@ -7,8 +7,9 @@ BENCHMARKS ?= overlap bootstrap bertscore scale playground pages raters faithful
 run: .venv/app
 	$(BIN)/streamlit run app.py
 
+# Two processes, with the browser tests in one. OpenBLAS's idle threads would spin on the other's core.
 test: .venv/dev
-	$(BIN)/pytest $(ARGS)
+	OPENBLAS_NUM_THREADS=1 $(BIN)/pytest -n 2 --dist loadgroup $(ARGS)
 
 check: .venv/dev
 	$(BIN)/ruff check .

@@ -12,6 +12,8 @@ from tests.judge_mock import KEY
 from tests.samples import HOSTILE_SYSTEM, HOSTILE_TEXTS
 from tests.server import choose, settle
 
+pytestmark = pytest.mark.xdist_group("browser")
+
 PAGES = ["Data", "Scores", "Segments", "Compare", "RAG", "Studies", "Rate", "Ratings"]
 
 

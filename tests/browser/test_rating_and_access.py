@@ -19,6 +19,8 @@ from tests.browser.steps import card_number, click, close_dialog, fill, go, outp
 from tests.samples import HOSTILE_TEXTS, SMALL_BERT
 from tests.server import settle
 
+pytestmark = pytest.mark.xdist_group("browser")
+
 OWNER_PAGES = ["data", "scores", "segments", "compare", "rag", "studies", "rate", "ratings"]
 
 

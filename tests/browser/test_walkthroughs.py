@@ -7,6 +7,7 @@ import sys
 import zipfile
 from pathlib import Path
 
+import pytest
 from playwright.sync_api import expect
 from sacrebleu import corpus_bleu
 
@@ -31,6 +32,8 @@ from tests.browser.steps import (
     upload,
 )
 from tests.server import choose, settle
+
+pytestmark = pytest.mark.xdist_group("browser")
 
 
 def test_a_paper(serve, visit, tmp_path):
