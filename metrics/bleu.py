@@ -103,9 +103,12 @@ class BleuScorer(Scorer):
         found = BLEU.compute_bleu(matches, grams, length, closest, self.smooth, self.smooth_value, False, self.order)
         return min(found.score, 100.0)  # the library's logarithms give 100.00000000000004
 
+    def _percentages(self, totals: Floats) -> list[float]:
+        return list((100 * np.nan_to_num(self.precisions(totals))).tolist())
+
     def details(self, totals: Floats) -> Details:
         return {
-            "precisions": (100 * np.nan_to_num(self.precisions(totals))).tolist(),
+            "precisions": self._percentages(totals),
             "weights": self.weights.tolist(),
             "brevity_penalty": float(brevity_penalty(totals[0], totals[1])),
             "candidate_length": float(totals[0]),
@@ -113,7 +116,7 @@ class BleuScorer(Scorer):
         }
 
     def figures(self, totals: Floats) -> list[Figure]:
-        precisions = enumerate((100 * np.nan_to_num(self.precisions(totals))).tolist(), 1)
+        precisions = enumerate(self._percentages(totals), 1)
         return [*(Figure(f"{n}-gram precision", p, True) for n, p in precisions), *super().figures(totals)]
 
     def corpus_notes(self, totals: Floats) -> list[str]:

@@ -93,15 +93,15 @@ def score_grid(
         columns.append([cells.get(system, Cell("n/a")) for system in systems])
         if best and measure.uneven:
             uneven.setdefault((int(measure.common.sum()), measure.uneven), []).append(measure.label)
-    notes = [
-        f"{listing(labels)}: "
-        * (len(labels) < len(measures))
-        + f"The best is decided on the {plural(common, 'row')} that every system has, leaving out {dropped:,}, so it "
-        "may not be the best figure shown."
-        for (common, dropped), labels in uneven.items()
-    ]
+    notes = list(footnotes)
+    for (common, dropped), labels in uneven.items():
+        scope = f"{listing(labels)}: " if len(labels) < len(measures) else ""
+        notes.append(
+            f"{scope}The best is decided on the {plural(common, 'row')} that every system has, leaving out "
+            f"{dropped:,}, so it may not be the best figure shown."
+        )
     rows = [[Cell(system), *cells] for system, *cells in zip(systems, *columns, strict=True)]
-    return Grid(["System", *map(heading, measures)], rows, [*footnotes, *notes])
+    return Grid(["System", *map(heading, measures)], rows, notes)
 
 
 def signatures(measures: Sequence[Measure]) -> list[str]:
