@@ -21,6 +21,7 @@ from .text import language_of
 
 SMALL_MODEL = "distilbert-base-uncased"
 _BY_LANGUAGE = {"en": "roberta-large", "zh": "bert-base-chinese", "tr": "dbmdz/bert-base-turkish-cased"}
+_T5_FAMILY = ("t5", "mt5", "umt5")
 _MULTILINGUAL = "bert-base-multilingual-cased"
 
 
@@ -46,14 +47,32 @@ def _baseline(language: str, model: str, layer: int) -> Floats | None:
     return next((100 * np.array([row[k] for k in "FPR"], float) for row in rows if row["LAYER"] == str(layer)), None)
 
 
+def _keep_layers(network: Any, count: int) -> None:
+    """Drop the layers above the one that gives the embeddings, as bert-score does."""
+    if network.config.model_type in ("albert", "xlm"):  # these loop over a number, not a list
+        network.config.num_hidden_layers = network.n_layers = count
+        return
+    for holder in (network, getattr(network, "encoder", None), getattr(network, "transformer", None)):
+        for name in ("layer", "layers", "block"):
+            if hasattr(holder, name):
+                setattr(holder, name, getattr(holder, name)[:count])
+                return
+    raise InputError(f"BERTScore cannot use a {network.config.model_type} model. Choose an encoder such as roberta.")
+
+
 @lru_cache(maxsize=2)
 def _encoder(model: str, layer: int, revision: str) -> tuple[Any, Any]:
-    with neural.loading(model) as (_, folder):
-        from bert_score.utils import get_model
-
-        network = get_model(folder, layer).float().to(neural.device())
+    """bert-score's own loader is not used: it takes any model with "t5" in its path for T5."""
+    config = neural.config(model)
+    if layer > config.num_hidden_layers:
+        raise InputError(f'"{model}" has {config.num_hidden_layers} layers, so there is no layer {layer}.')
+    network = neural.load(model, "AutoModelForTextEncoding" if config.model_type in _T5_FAMILY else "AutoModel")
+    if hasattr(network, "decoder") and hasattr(network, "encoder"):
+        network = network.encoder
+    _keep_layers(network, layer)
+    network.to(neural.device())
     # bert-score passes add_prefix_space to encode(), where transformers 5 ignores it.
-    byte_level = network.config.model_type in ("roberta", "gpt2")
+    byte_level = config.model_type in ("roberta", "gpt2")
     return neural.tokenizer(model, prefix_space=byte_level), network
 
 

@@ -139,6 +139,11 @@ METRICS = (
             "chrF: character n-gram F-score for automatic MT evaluation",
             "WMT",
         ),
+        variant_citations={
+            "chrF++": Citation(
+                "popovic2017chrf", "Popović, Maja", 2017, "chrF++: words helping character n-grams", "WMT"
+            )
+        },
         caveats=("Unrelated texts in one language still share letters, so scores rarely come near 0.",),
         differences=("The signature includes beta.",),
     ),

@@ -1,5 +1,6 @@
 """A numeric column of the upload, taken as a metric."""
 
+import re
 from collections.abc import Sequence
 
 import numpy as np
@@ -8,6 +9,12 @@ from .dataset import Dataset, Segment, require_known
 from .declaration import Metric, Option, Scale
 from .explanation import Explanation, Remark
 from .scorer import Counts, MeanScorer, Note
+
+
+def is_expense(name: str) -> bool:
+    """Whether a column is named for time, tokens or money spent, of which less is better."""
+    words = set(re.findall(r"[a-z]+", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name).lower()))
+    return bool(words & {"latency", "duration", "seconds", "cost", "tokens"}) and not words & {"per", "s", "sec", "score"}
 
 
 class ColumnScorer(MeanScorer):
@@ -43,6 +50,7 @@ METRICS = (
             Option("name", "", "The column."),
             Option("higher_is_better", True, "Turn off for a cost or an error."),
         ),
+        caveats=("Unless you name the metric yourself, lower is better for latency, duration, tokens and cost.",),
         suits=lambda dataset: bool(dataset.number_names),
     ),
 )

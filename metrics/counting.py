@@ -1,6 +1,7 @@
 """Turns a batch of segments into token ids, and runs the kernels over them."""
 
 import itertools
+import pickle
 import threading
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
@@ -23,11 +24,29 @@ _compiling = threading.Lock()
 
 
 @cache
-def _compiler() -> Callable[[Any], Any]:
+def _numba() -> Any:
     numba = library("numba")
     for function in kernels.CALLED_BY_KERNELS:
         library("numba.extending").register_jitable(function)
-    return cache(numba.njit(cache=True, nogil=True))
+    return numba
+
+
+class _Compiled:
+    """Numba keeps compiled code on disk, and raises if that disk is full or the file is damaged."""
+
+    def __init__(self, kernel: Callable[..., Any]) -> None:
+        self._kernel = kernel
+        self._function = _numba().njit(kernel, cache=True, nogil=True)
+
+    def __call__(self, *arguments: Any) -> Any:
+        try:
+            return self._function(*arguments)
+        except (OSError, EOFError, pickle.UnpicklingError):
+            self._function = _numba().njit(self._kernel, nogil=True)
+            return self._function(*arguments)
+
+
+_compiled = cache(_Compiled)
 
 
 def fast(kernel: Kernel, steps: float) -> Kernel:
@@ -35,7 +54,7 @@ def fast(kernel: Kernel, steps: float) -> Kernel:
     if steps <= INTERPRETED_STEPS:
         return kernel
     with _compiling:
-        return cast(Kernel, _compiler()(kernel))
+        return cast(Kernel, _compiled(kernel))
 
 
 class Vocabulary(dict[str, bytes]):

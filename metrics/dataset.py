@@ -7,11 +7,14 @@ import hashlib
 import json
 import random
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import NamedTuple
 
 from .errors import InputError
+
+# The reference of a question that has no answer, as in SQuAD 2.0.
+NO_ANSWER = "<no answer>"
 
 
 class Item(NamedTuple):
@@ -62,13 +65,20 @@ def digest(content: object) -> str:
 
 @dataclass(frozen=True, eq=False)
 class Dataset:
-    """Items, and for each system one output per item, in the same order."""
+    """Items, and for each system one output per item, in the same order.
+
+    `reasoning` is what a system wrote before its answer, by system and item id; no metric sees it. `reading` says
+    how the files were read, in phrases such as "joined by source". `sample` is a sentence, if the items are one.
+    """
 
     items: tuple[Item, ...]
     outputs: Mapping[str, tuple[Output, ...]]
     reference_names: tuple[str, ...] = ()
     notes: tuple[str, ...] = ()
     normalized: bool = True
+    reasoning: Mapping[str, Mapping[str, str]] = field(default_factory=dict)
+    reading: tuple[str, ...] = ()
+    sample: str = ""
 
     @property
     def systems(self) -> tuple[str, ...]:
@@ -90,7 +100,7 @@ class Dataset:
     @cached_property
     def fingerprint(self) -> str:
         columns = [digest(column) for column in (self.items, *self.outputs.values())]
-        return digest([self.systems, self.normalized, self.notes, columns])
+        return digest([self.systems, self.normalized, self.notes, self.reasoning, self.sample, columns])
 
     @cached_property
     def reference_counts(self) -> frozenset[int]:
@@ -109,11 +119,16 @@ class Dataset:
     @cached_property
     def given(self) -> frozenset[str]:
         """The names of the Item and Output fields that some row fills."""
-        fields = {field for field in Item._fields if any(getattr(i, field) for i in self.items)}
+        fields = {name for name in Item._fields if any(getattr(i, name) for i in self.items)}
         for outputs in self.outputs.values():
             missing = set(Output._fields) - fields - {"numbers"}
-            fields |= {field for field in missing if any(getattr(o, field) is not None for o in outputs)}
+            fields |= {name for name in missing if any(getattr(o, name) is not None for o in outputs)}
         return frozenset(fields - (set() if self.reference_counts else {"references"}))
+
+    @cached_property
+    def has_short_references(self) -> bool:
+        references = [text for item in self.items[:200] for text in item.references if text]
+        return sum(map(len, references)) <= 25 * len(references)
 
     @cached_property
     def specimen(self) -> str:
@@ -139,6 +154,8 @@ class Dataset:
         narrowed = self
         if sample and sample < len(self.items):
             narrowed = self.take(sorted(random.Random(seed).sample(range(len(self.items)), sample)))
+            stated = f"A random sample of {sample:,} of the {len(self.items):,} items (seed {seed})."
+            narrowed = replace(narrowed, sample=stated)
         if systems:
             require_known("system", systems, self.systems)
             narrowed = replace(narrowed, outputs={system: narrowed.outputs[system] for system in systems})
@@ -151,6 +168,28 @@ class Dataset:
             )
             narrowed = replace(narrowed, items=items, reference_names=tuple(references))
         return narrowed
+
+    def renamed(self, system: str, name: str) -> "Dataset":
+        require_known("system", [system], self.systems)
+        if name != system and name in self.outputs:
+            raise InputError(f'There is already a system "{name}".')
+        return replace(
+            self,
+            outputs={name if s == system else s: outputs for s, outputs in self.outputs.items()},
+            reasoning={name if s == system else s: texts for s, texts in self.reasoning.items()},
+            notes=tuple(name + n.removeprefix(system) if n.startswith(f"{system}: ") else n for n in self.notes),
+        )
+
+    def without(self, system: str) -> "Dataset":
+        require_known("system", [system], self.systems)
+        if len(self.outputs) == 1:
+            raise InputError("An evaluation needs at least one system.")
+        return replace(
+            self,
+            outputs={s: outputs for s, outputs in self.outputs.items() if s != system},
+            reasoning={s: texts for s, texts in self.reasoning.items() if s != system},
+            notes=tuple(note for note in self.notes if not note.startswith(f"{system}: ")),
+        )
 
 
 def require_known(kind: str, names: Iterable[str], known: Iterable[str]) -> None:

@@ -78,7 +78,10 @@ class Citation:
 
 @dataclass(frozen=True)
 class Option:
-    """A typed setting; the type is that of the default. `suggestions` are offered but not enforced."""
+    """A typed setting; the type is that of the default. `suggestions` are offered but not enforced.
+
+    A `document` is JSON: a page gives it a large box, and the command and Python also read it from a file.
+    """
 
     name: str
     default: Value
@@ -86,6 +89,7 @@ class Option:
     choices: tuple[str, ...] = ()
     bounds: tuple[float, float] | None = None
     suggestions: tuple[str, ...] = ()
+    document: bool = False
 
     def parse(self, text: str) -> Value:
         if isinstance(self.default, bool):
@@ -115,7 +119,8 @@ class Metric:
     `variants` names common option settings. `suits` says whether the metric is worth computing unasked
     on data that has what it needs, and `headline` whether a page shows it first. A metric that is not
     `additive` sees a system's outputs all at once. With `quotes_output`, its explanation shows the whole output,
-    so a page need not.
+    so a page need not. A missing output always fails a metric that needs references, and with `missing_fails` any
+    other. Only a metric that `scores_unanswerable` questions is given them.
     """
 
     id: str
@@ -129,12 +134,15 @@ class Metric:
     options: tuple[Option, ...] = ()
     variants: Mapping[str, Mapping[str, Value]] = field(default_factory=dict)
     citation: Citation | None = None
+    variant_citations: Mapping[str, Citation] = field(default_factory=dict)
     caveats: tuple[str, ...] = ()
     differences: tuple[str, ...] = ()
     headline: bool | Callable[[Dataset], bool] = False
     engine: Engine = Engine.COUNTING
     additive: bool = True
     quotes_output: bool = False
+    missing_fails: bool = False
+    scores_unanswerable: bool = False
     suits: Callable[[Dataset], bool] = lambda dataset: True
 
     def lacks(self, dataset: Dataset) -> list[Need]:

@@ -107,6 +107,15 @@ def marked(label: str, words: Iterable[str], hits: Iterable[object]) -> Line:
     return Line(label, [Token(word, Mark.MATCH if hit else Mark.MISS) for word, hit in pairs])
 
 
+def excerpt(label: str, text: str, span: tuple[int, int] | None, mark: Mark, context: int = 160) -> Line:
+    """A line with one span of a text marked, and what stands near it."""
+    start, end = span or (0, 0)
+    before = ("… " if start > context else "") + text[max(0, start - context) : start]
+    after = text[end : end + context] + (" …" if len(text) > end + context else "")
+    parts = [(before, Mark.PLAIN), (text[start:end], mark), (after, Mark.PLAIN)]
+    return Line(label, [Token(part, kind, joined=True) for part, kind in parts if part])
+
+
 def reference_label(index: int, total: int) -> str:
     return "Reference" if total == 1 else f"Reference {index + 1}"
 

@@ -80,7 +80,7 @@ def megabytes(model: str) -> float:
 
 
 def _snapshot(model: str, dry_run: bool) -> Any:
-    import huggingface_hub
+    import huggingface_hub.errors
 
     name = repository(model)
     try:
@@ -88,6 +88,11 @@ def _snapshot(model: str, dry_run: bool) -> Any:
         safe = any(file.endswith(".safetensors") and "/" not in file for file in files)
         wanted = [*_SETUP_FILES, "model*.safetensors" if safe else "pytorch_model*.bin"]
         return huggingface_hub.snapshot_download(name, allow_patterns=wanted, ignore_patterns="*/*", dry_run=dry_run)
+    except huggingface_hub.errors.GatedRepoError as error:
+        raise UnavailableError(
+            f'The model "{model}" is gated. Accept its terms at https://huggingface.co/{name}, then sign in on '
+            "this computer with `hf auth login`, or set HF_TOKEN."
+        ) from error
     except Exception as error:  # the client lets its transport's errors through, under no common base
         raise UnavailableError(
             f'The model "{model}" could not be fetched from Hugging Face ({type(error).__name__}). Check its name '

@@ -3,6 +3,8 @@
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from functools import cache, lru_cache
+from importlib.util import find_spec
+from pathlib import Path
 from typing import Any
 
 from . import hub
@@ -38,23 +40,62 @@ def loading(model: str) -> Iterator[tuple[Any, str]]:
     transformers.logging.disable_progress_bar()
     try:
         yield transformers, str(hub.require(model))
-    except (OSError, ValueError, AssertionError, ImportError) as error:
-        reason = str(error).partition("\n")[0]
-        raise UnavailableError(f'The model "{model}" cannot be used for this metric: {reason}') from error
+    except (OSError, ValueError, AssertionError, ImportError, RuntimeError) as error:
+        raise _unusable(model, str(error).strip().partition("\n")[0]) from error
+
+
+def _unusable(model: str, reason: str) -> UnavailableError:
+    return UnavailableError(f'The model "{model}" cannot be used for this metric: {reason}')
+
+
+def _lacks_sentencepiece(folder: Path) -> bool:
+    return not (folder / "tokenizer.json").exists() and any(folder.glob("*.model")) and not find_spec("sentencepiece")
 
 
 @lru_cache(maxsize=4)
 def tokenizer(model: str, prefix_space: bool = False) -> Any:
     with loading(model) as (transformers, folder):
+        if _lacks_sentencepiece(Path(folder)):
+            raise _unusable(model, "its tokenizer needs two more packages: pip install sentencepiece protobuf")
         options = {"add_prefix_space": True} if prefix_space else {}
-        return transformers.AutoTokenizer.from_pretrained(folder, **options)
+        loaded = transformers.AutoTokenizer.from_pretrained(folder, **options)
+    # Given no files, transformers makes a tokenizer that knows little but its special tokens.
+    vocabularies = {"tokenizer.json", *loaded.vocab_files_names.values()}
+    if loaded.vocab_files_names and not any(Path(folder, name).exists() for name in vocabularies):
+        raise _unusable(model, "its folder has no tokenizer files. Save the tokenizer there too.")
+    return loaded
+
+
+def config(model: str) -> Any:
+    with loading(model) as (transformers, folder):
+        return transformers.AutoConfig.from_pretrained(folder)
+
+
+def load(model: str, auto_class: str) -> Any:
+    """Refuses a model with weights missing, which transformers would fill with random ones."""
+    with loading(model) as (transformers, folder):
+        kind = getattr(transformers, auto_class)
+        loaded, report = kind.from_pretrained(folder, dtype="float32", output_loading_info=True)
+    # No metric reads a base model's pooler.
+    missing = sorted(name for name in report["missing_keys"] if not name.startswith("pooler."))
+    if missing:
+        raise _unusable(model, f"it has no trained weights for {missing[0]}, so its scores would be random.")
+    return loaded.eval()
 
 
 @lru_cache(maxsize=3)
 def network(model: str, auto_class: str) -> Any:
-    with loading(model) as (transformers, folder):
-        loaded = getattr(transformers, auto_class).from_pretrained(folder, dtype="float32")
-        return loaded.to(device()).eval()
+    return load(model, auto_class).to(device())
+
+
+@lru_cache(maxsize=3)
+def require_causal(model: str) -> None:
+    """An encoder loads as a language model too, but it sees the token that it is asked to predict."""
+    settings = config(model)
+    with loading(model) as (transformers, _):
+        is_encoder = type(settings) in transformers.MODEL_FOR_MASKED_LM_MAPPING
+    if settings.is_encoder_decoder or (is_encoder and not getattr(settings, "is_decoder", False)):
+        raise _unusable(model, f"it is a {settings.model_type} model, not a causal language model such as gpt2.")
 
 
 def token_limit(tokenizer: Any, network: Any) -> int:

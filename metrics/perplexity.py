@@ -87,6 +87,7 @@ class ModelScorer(SurpriseScorer):
         """Each token is scored once. Past the first window, it sees at least half a window before it."""
         import torch
 
+        neural.require_causal(self.model)
         tokenizer, network = neural.tokenizer(self.model), neural.network(self.model, "AutoModelForCausalLM")
         start = next((t for t in (tokenizer.bos_token_id, tokenizer.eos_token_id) if t is not None), None)
         ids = ([] if start is None else [start]) + tokenizer.encode(

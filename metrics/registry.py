@@ -1,10 +1,12 @@
 """Every metric, in the order it is listed, and the METRIC syntax: name[:option=value,...]."""
 
 import re
+from collections.abc import Sequence
 from dataclasses import replace
 from importlib import import_module
 from urllib.parse import unquote
 
+from .column import is_expense
 from .dataset import Dataset
 from .declaration import Engine, Metric
 from .errors import InputError
@@ -21,6 +23,9 @@ _MODULES = (
     "perplexity",
     "answers",
     "labels",
+    "number",
+    "matching",
+    "valid_json",
     "diversity",
     "length",
     "retrieval",
@@ -59,7 +64,13 @@ def parse(text: str) -> Spec:
 
 
 def _for_dataset(spec: Spec, dataset: Dataset) -> list[Spec]:
-    return [spec.with_options(name=name) for name in dataset.number_names] if spec.metric.id == "column" else [spec]
+    if spec.metric.id != "column":
+        return [spec]
+    columns = [spec.with_options(name=name) for name in dataset.number_names]
+    return [
+        replace(column.with_options(higher_is_better=False), typed=str(column)) if is_expense(name) else column
+        for column, name in zip(columns, dataset.number_names, strict=True)
+    ]
 
 
 def available(dataset: Dataset) -> list[Spec]:
@@ -72,6 +83,14 @@ def fitting(dataset: Dataset) -> list[Spec]:
     """Every metric that fits the Dataset and needs no model."""
     metrics = (m for m in REGISTRY.values() if m.engine is Engine.COUNTING and m.fits(dataset))
     return [spec for metric in metrics for spec in _for_dataset(Spec(metric), dataset)]
+
+
+def one_per_family(specs: Sequence[Spec], dataset: Dataset) -> list[Spec]:
+    """Of each family its leading metric, or else its first; and all of the user's own columns."""
+    chosen: dict[str, Spec] = {}
+    for spec in sorted(specs, key=lambda spec: not spec.metric.leads(dataset)):
+        chosen.setdefault(spec.metric.family, spec)
+    return [spec for spec in specs if spec in chosen.values() or spec.metric.id == "column"]
 
 
 def headlines(dataset: Dataset) -> list[Spec]:

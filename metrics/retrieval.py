@@ -8,7 +8,7 @@ from .declaration import Citation, Metric, Need, Option
 from .explanation import Block, Explanation, Formula, Highlight, Line, Mark, Token
 from .scorer import Counts, MeanScorer, Note
 
-_MEASURES = {"p@k": "P@{k}", "r@k": "R@{k}", "mrr": "RR", "map": "AP", "ndcg@k": "nDCG@{k}"}
+_MEASURES = {"p@k": "P@{k}", "r@k": "R@{k}", "mrr": "RR", "mrr@k": "RR", "map": "AP", "ndcg@k": "nDCG@{k}"}
 
 
 def _ranking(segment: Segment) -> list[str | None]:
@@ -27,6 +27,8 @@ class RetrievalScorer(MeanScorer):
         qrels, run, notes = {}, {}, []
         for row, segment in enumerate(segments):
             ranking = _ranking(segment)
+            if self.metric == "mrr@k":  # trec_eval's reciprocal rank has no cut-off
+                ranking = ranking[: self.settings.whole("k")]
             # Ids are replaced by ranks, and scores fall with rank, so trec_eval cannot reorder the list.
             ranks = {document: str(rank) for rank, document in enumerate(ranking)}
             judged = enumerate(segment.item.relevant)
@@ -57,7 +59,7 @@ class RetrievalScorer(MeanScorer):
             "mrr": (1, hits[0]) if hits else (0, 1),
             "map": (added([f"{n}/{rank}" for n, rank in enumerate(hits, 1)]), len(ideal)),
             "ndcg@k": (gain(grades), gain(ideal)),
-        }[self.metric]
+        }["mrr" if self.metric == "mrr@k" else self.metric]
         return rf"\frac{{{top}}}{{{bottom}}}"
 
     def explain(self, segment: Segment) -> Explanation:
@@ -120,6 +122,14 @@ METRICS = (
         headline=True,
         summary="Mean reciprocal rank: how early the first relevant result comes.",
         formula=r"\text{RR} = \frac{1}{\text{rank of the first relevant result}}",
+    ),
+    _retrieval(
+        id="mrr@k",
+        label="MRR@{k}",
+        options=_cutoff(10),
+        suits=lambda dataset: False,
+        summary="MRR in which a first relevant result below rank K earns nothing, as MS MARCO reports it.",
+        formula=r"\text{RR@}K = \frac{[\,\text{rank} \le K\,]}{\text{rank of the first relevant result}}",
     ),
     _retrieval(
         id="map",

@@ -8,16 +8,32 @@ from sacrebleu.metrics.bleu import BLEU
 from .counting import Vocabulary
 from .dataset import Dataset
 from .declaration import Option
+from .errors import UnavailableError
 from .scorer import Scorer
-from .text import tokenizer_for
+from .text import mixed_scripts, tokenizer_for
 
 TOKENIZE = Option(
     "tokenize",
     "auto",
-    "How text is split into words. auto picks 13a, or zh or char for scripts written without spaces.",
-    choices=("auto", "13a", "intl", "zh", "char", "none"),
+    "How text is split into words. auto picks 13a, or zh or char for scripts written without spaces. "
+    "ja-mecab, ko-mecab and flores200 need an extra package, and flores200 downloads its model once.",
+    choices=("auto", "13a", "intl", "zh", "ja-mecab", "ko-mecab", "flores200", "char", "none"),
 )
 LOWERCASE = Option("lowercase", False, "Ignore letter case.")
+_PACKAGES = {"ja-mecab": '"sacrebleu[ja]"', "ko-mecab": '"sacrebleu[ko]"', "flores200": "sentencepiece"}
+
+
+def _library_tokenizer(name: str) -> Any:
+    try:
+        return BLEU(tokenize=name).tokenizer
+    except (ImportError, RuntimeError) as error:
+        raise UnavailableError(
+            f"The {name} tokeniser needs an extra package. Install it, and start again: pip install {_PACKAGES[name]}"
+        ) from error
+    except (OSError, SystemExit) as error:  # sacreBLEU exits when a certificate is refused
+        raise UnavailableError(
+            f"sacreBLEU could not download the model of the {name} tokeniser. Check the connection."
+        ) from error
 
 
 class Tokenizer:
@@ -25,7 +41,7 @@ class Tokenizer:
 
     def __init__(self, name: str, lowercase: bool) -> None:
         self.name, self.lowercase = name, lowercase
-        self._tokenize = BLEU(tokenize=name).tokenizer
+        self._tokenize = _library_tokenizer(name)
         self._vocabulary = Vocabulary(self._split_word)
         self._ending = cache(self._split_ending)
 
@@ -61,6 +77,8 @@ def settle_tokenizer(scorer: Scorer, dataset: Dataset) -> str:
         chosen = scorer.settings["tokenize"] = tokenizer_for(dataset.specimen)
         if chosen != "13a":
             scorer.remarks.append(f"This script has no spaces between words, so the {chosen} tokeniser is used.")
+        if warning := mixed_scripts([item.references[0] for item in dataset.items if item.references]):
+            scorer.remarks.append(warning)
     return scorer.settings.text("tokenize")
 
 

@@ -14,7 +14,7 @@ from .dataset import Dataset, Segment
 from .declaration import Value
 from .explanation import Explanation
 
-VERSION = "0.1.0"
+VERSION = "0.2.0"
 
 Floats = NDArray[np.float64]
 Details = dict[str, float | list[float] | None]

@@ -1,16 +1,24 @@
 """A metric with its options chosen. Its printed form parses back; see registry.parse."""
 
+import re
 from dataclasses import dataclass, field, replace
+from urllib.parse import quote
 
 from .dataset import Dataset, require_known
-from .declaration import Metric, Scale, Value
+from .declaration import Citation, Metric, Scale, Value
 from .scorer import Scorer, Settings
 
 
 def _print(value: Value) -> str:
     if isinstance(value, bool):
         return str(value).lower()
-    return str(value).replace("%", "%25").replace(",", "%2C")
+    # Parsing splits at commas, and strips each value.
+    return re.sub(r"[%,]|\A\s|\s\Z", lambda match: quote(match[0]), str(value))
+
+
+def _brief(value: Value) -> str:
+    text = _print(value) if isinstance(value, bool) else " ".join(str(value).split())
+    return text if len(text) <= 28 else f"…{text[-27:]}"
 
 
 @dataclass(frozen=True)
@@ -36,14 +44,22 @@ class Spec:
         return self.typed or str(self)
 
     @property
+    def variant(self) -> str | None:
+        changed = dict(self.changed).items()
+        return next((name for name, options in self.metric.variants.items() if options.items() <= changed), None)
+
+    @property
+    def citation(self) -> Citation | None:
+        return self.metric.variant_citations.get(self.variant or "", self.metric.citation)
+
+    @property
     def label(self) -> str:
         """A name for people: the variant or the label's own fields first, other changes in brackets."""
         label, rest = self.metric.label, dict(self.changed)
-        for variant, options in self.metric.variants.items():
-            if options.items() <= rest.items():
-                label, rest = variant, {n: v for n, v in rest.items() if n not in options}
-                break
-        shown = [f"{n}={_print(v)[-28:]}" for n, v in rest.items() if f"{{{n}}}" not in label]
+        if self.variant:
+            label, rest = self.variant, {n: v for n, v in rest.items() if n not in self.metric.variants[self.variant]}
+        rest.pop("higher_is_better", None)  # tables show it as an arrow
+        shown = [f"{n}={_brief(v)}" for n, v in rest.items() if f"{{{n}}}" not in label]
         return label.format(**self.settings) + (f" ({', '.join(shown)})" if shown else "")
 
     @property

@@ -13,14 +13,17 @@ from .lazy import library
 
 # Scripts written without spaces between words. U+30FC, the kana length mark, belongs to no script.
 _OTHER_UNSPACED = r"\p{Hiragana}\p{Katakana}\u30fc\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}\p{Tibetan}"
-_UNSPACED = rf"\p{{Han}}{_OTHER_UNSPACED}"
-_WORD = regex.compile(rf"[{_UNSPACED}]\p{{M}}*|[[\p{{L}}\p{{N}}\p{{M}}]--[{_UNSPACED}]]+", regex.V1)
+UNSPACED = rf"\p{{Han}}{_OTHER_UNSPACED}"
+_WORD = regex.compile(rf"[{UNSPACED}]\p{{M}}*|[[\p{{L}}\p{{N}}\p{{M}}]--[{UNSPACED}]]+", regex.V1)
 _ASCII_WORD = re.compile("[a-z0-9]+")
-_CHARACTER = regex.compile(rf"([{_UNSPACED}]\p{{M}}*)")
+_CHARACTER = regex.compile(rf"([{UNSPACED}]\p{{M}}*)")
 _HAN = regex.compile(r"\p{Han}")
 _ENGLISH = frozenset(["the", "and", "with", "that", "this", "from", "have", "because", "were", "which"])
 # Every rule of the Porter stemmer is for a word that ends in one of these, and asking it about others is slow.
 _PORTER_ENDINGS = ("s", "ed", "ing", "y", "i", "e", "al", "er", "ator", "ic", "nt", "ion", "ou", "ism", "ful", "ll")
+# py3langid takes some Chinese for Cantonese or Wu, and some English for Nigerian Pidgin.
+_NEAREST_LANGUAGE = {"yue": "zh", "wuu": "zh", "pcm": "en"}
+_FENCE = re.compile(r"\s*```[\w-]*[ \t]*\r?\n(.*?)\r?\n[ \t]*```\s*", re.DOTALL)
 
 Gram = tuple[str, ...]
 
@@ -47,6 +50,25 @@ def tokenizer_for(text: str) -> str:
     return "zh" if len(_HAN.findall(text)) > 0.95 * unspaced else "char"
 
 
+def mixed_scripts(texts: Sequence[str]) -> str | None:
+    """A warning, if some of the texts need another tokeniser than the rest."""
+    sample = texts[:: 1 + len(texts) // 2000]
+    # A name, a number or an address in Latin letters is usual in any language.
+    needed = Counter(tokenizer_for(t[:200]) != "13a" for t in sample if _CHARACTER.search(t) or len(t.split()) > 3)
+    if len(needed) < 2 or min(needed.values()) < 0.05 * needed.total():
+        return None
+    return (
+        f"The references mix languages: {needed[True] / needed.total():.0%} are in a script without spaces. One "
+        "tokeniser serves all rows, so the scores are not those of any one language. Score each language by itself."
+    )
+
+
+def unfenced(text: str) -> str:
+    """The inside of a text that is one Markdown code fence; any other text as it is."""
+    fenced = _FENCE.fullmatch(text) if text.lstrip().startswith("```") else None
+    return fenced[1] if fenced and "\n```" not in fenced[1] else text
+
+
 def sentences(text: str) -> list[str]:
     """Lines, split further into sentences."""
     parts = (part for line in text.split("\n") for part in sentencex.segment("en", line))
@@ -61,7 +83,8 @@ def language_of(text: str) -> str:
         return "en"
     import py3langid  # takes a second to load, which plain English is spared
 
-    return str(py3langid.classify(text[:5000])[0])
+    language = str(py3langid.classify(text[:5000])[0])
+    return _NEAREST_LANGUAGE.get(language, language)
 
 
 @cache

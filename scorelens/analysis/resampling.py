@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 
 import numpy as np
 
-from scorelens.metrics import Floats
+from scorelens.metrics import Floats, library
 
 MIN_ROWS = 10
 RESAMPLES = 1000
@@ -53,6 +53,18 @@ def interval(values: Floats) -> Interval | None:
 def tail_share(null: Floats, observed: float) -> float:
     """The two-sided p-value. The observed value counts as one sample, so p is never 0."""
     return float((1 + np.sum(np.abs(null) >= abs(observed) - 1e-9)) / (1 + len(null)))
+
+
+def far_tail(null: Floats, observed: float, items: int, swapped: bool) -> float:
+    """A p-value for a difference that no resample reached, from the resamples' spread. It errs on the high side.
+
+    A sum of random signs has a tail of at most 3.18 times the normal one (Bentkus and Dzindzalieva, 2015). The
+    bootstrap estimates the spread from the items, so it gets Student's tail, with the same allowance.
+    """
+    special = library("scipy.special")
+    z = abs(observed) / max(float(np.sqrt(np.mean(null**2))), 1e-12)
+    tail = special.ndtr(-z) if swapped else special.stdtr(items - 1, -z * np.sqrt(1 - 1 / items))
+    return max(2 * 3.18 * float(tail), 1e-12)
 
 
 def holm(p: Floats) -> Floats:

@@ -16,6 +16,7 @@ from .resampling import (
     RESAMPLES,
     Interval,
     bootstrap_weights,
+    far_tail,
     holm,
     interval,
     swap_weights,
@@ -26,6 +27,7 @@ from .resampling import (
 TESTS = {"bootstrap": "paired bootstrap", "randomization": "approximate randomisation"}
 LEVEL = 0.05
 FEW_ROWS = 50
+RESAMPLES_PER_PAIR = 50
 
 
 @dataclass(frozen=True)
@@ -117,8 +119,8 @@ class Verdict:
 
 
 def resamples_for(pairs: int) -> int:
-    """Enough that the smallest p-value is still below 0.02 after Holm's correction."""
-    return RESAMPLES * min(20, math.ceil(50 * max(pairs, 1) / RESAMPLES))
+    """Enough that the smallest p-value is still below 0.02 after Holm's correction, up to 400 pairs."""
+    return RESAMPLES * min(20, math.ceil(RESAMPLES_PER_PAIR * max(pairs, 1) / RESAMPLES))
 
 
 def _untested(measure: Measure, i: int, j: int) -> Pair:
@@ -137,6 +139,7 @@ def paired_tests(
     sampled = measure.aggregate(weighted_totals(bootstrap_weights(size, resamples, seed), stats))
     swapped = weighted_totals(swap_weights(size, resamples, seed), stats) if test == "randomization" else None
     totals = [one.sum(axis=0) for one in stats]
+    too_coarse = len(indices) * RESAMPLES_PER_PAIR > resamples
     pairs = []
     for i, j in indices:
         pair = _untested(measure, i, j)
@@ -147,7 +150,10 @@ def paired_tests(
             traded = swapped[j] - swapped[i]
             null = measure.aggregate(totals[j] - traded) - measure.aggregate(totals[i] + traded)
         low, high = interval(deltas) or (None, None)
-        pairs.append(replace(pair, low=low, high=high, p=tail_share(null, delta)))
+        p = tail_share(null, delta)
+        if too_coarse and p <= 1 / (1 + resamples):
+            p = min(p, far_tail(null, delta, size, swapped is not None))
+        pairs.append(replace(pair, low=low, high=high, p=p))
     adjusted = holm(np.array([pair.p for pair in pairs]))
     return [replace(pair, p_adjusted=float(p)) for pair, p in zip(pairs, adjusted, strict=True)]
 

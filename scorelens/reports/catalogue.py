@@ -10,8 +10,9 @@ _HEAD = """# Metrics
 <!-- Generated from the registry by `make docs`. -->
 
 Write a metric as `name[:option=value,...]`, as in `bleu:tokenize=zh`. Replace `k` by a number, as in `ndcg@10`.
-A row without a reference is left out for every system. An empty or missing output is a failure for metrics
-that need references or judgments; for the others a missing output is n/a.
+A row without a reference is left out for every system. An empty or missing output is a failure for checks,
+and for metrics that need references or judgments; for the others a missing output is n/a. In an option's value,
+`%2C` is a comma and `%25` a per cent sign.
 
 """
 _ENGINES = {Engine.COUNTING: "", Engine.MODEL: ", a model", Engine.ENDPOINT: ", an endpoint"}
@@ -52,6 +53,7 @@ def describe(metrics: Sequence[Metric]) -> str:
             f"- **Deliberate difference:** {difference}" for metric in family for difference in metric.differences
         ]
         remarks += [f"- Cite: {metric.citation}" for metric in family if metric.citation]
+        remarks += [f"- Cite for {name}: {c}" for metric in family for name, c in metric.variant_citations.items()]
         lines += [*dict.fromkeys(remarks), ""] if remarks else []
     return "\n".join(lines)
 

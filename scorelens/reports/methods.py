@@ -58,7 +58,7 @@ class Methods:
     def _scores(self, comparison: Comparison) -> str:
         dataset, firsts = comparison.scores.dataset, [results[0] for results in comparison.scores.by_metric]
         named = [
-            f"{r.spec.label} ({self._cite(c) + '; ' if (c := r.spec.metric.citation) else ''}{r.signature})"
+            f"{r.spec.label} ({self._cite(c) + '; ' if (c := r.spec.citation) else ''}{r.signature})"
             for r in firsts
         ]
         text = (

@@ -14,6 +14,7 @@ from weakref import WeakKeyDictionary
 import numpy as np
 
 from scorelens.metrics import (
+    NO_ANSWER,
     VERSION,
     Counts,
     Dataset,
@@ -59,6 +60,8 @@ def _screen(metric: Metric) -> Callable[[Segment], tuple[bool, str] | None]:
 
     def check(segment: Segment) -> tuple[bool, str] | None:
         item, output = segment
+        if NO_ANSWER in item.references and references:
+            return (False, "Left out: the question has no answer.") if not metric.scores_unanswerable else None
         if references:
             if not any(map(str.strip, item.references)):
                 return False, "Left out: there is no reference."
@@ -73,6 +76,8 @@ def _screen(metric: Metric) -> Callable[[Segment], tuple[bool, str] | None]:
             return None if output.ranking else (True, "A query with no results counts as a failure.")
         if question and not (item.source or "").strip():
             return False, "Left out: there is no question."
+        if metric.missing_fails and output.text is None:
+            return True, "A missing output counts as a failure."
         absent = (
             (candidate and output.text is None)
             or (passages and output.contexts is None)
@@ -228,4 +233,6 @@ class Run:
         self._pending = []
         for counts in self._counts.values():
             counts.notes.sort()
+        if self.cache and self.cache.fault:
+            self.scorer.remarks.append(self.cache.fault)
         return [Result(s, self.spec, self.scorer, self.dataset, c, self.signature) for s, c in self._counts.items()]

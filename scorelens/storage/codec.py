@@ -34,6 +34,9 @@ def encode(dataset: Dataset) -> bytes:
         "reference_names": dataset.reference_names,
         "notes": dataset.notes,
         "normalized": dataset.normalized,
+        "reasoning": dataset.reasoning,
+        "reading": dataset.reading,
+        "sample": dataset.sample,
     }
     return zlib.compress(json.dumps(document).encode(), 3)
 
@@ -42,4 +45,5 @@ def decode(data: bytes) -> Dataset:
     document = json.loads(zlib.decompress(data))
     outputs = {system: _rows(Output, columns) for system, columns in document["outputs"].items()}
     items = _rows(Item, document["items"])
-    return Dataset(items, outputs, tuple(document["reference_names"]), tuple(document["notes"]), document["normalized"])
+    rest = {name: _frozen(value) for name, value in document.items() if name not in ("items", "outputs")}
+    return Dataset(items, outputs, **rest)

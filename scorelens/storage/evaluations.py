@@ -1,6 +1,7 @@
 """Saved evaluations."""
 
 import time
+import unicodedata
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import lru_cache
@@ -30,7 +31,7 @@ class Evaluation:
 def require_name(name: str) -> str:
     if not 0 < len(name.strip()) <= 200:
         raise InputError("Give a name of up to 200 characters.")
-    return name.strip()
+    return unicodedata.normalize("NFC", name.strip())
 
 
 def _content(dataset: Dataset) -> dict[str, object]:
