@@ -23,6 +23,7 @@ bench: .venv/dev
 
 docs: .venv/app
 	$(BIN)/scorelens metrics > docs/metrics.md
+	$(BIN)/scorelens formats > docs/other-tools.md
 
 .venv/app: requirements.txt pyproject.toml
 	$(PYTHON) -m venv .venv

@@ -44,7 +44,7 @@ def _files(title: str, comparison: Comparison, methods: Methods, systems: Sequen
     scores, shown = comparison.scores, display()
 
     def corpus() -> pd.DataFrame:
-        return pd.json_normalize(comparison.to_dict()["results"], sep="_")
+        return files.flat_frame(comparison.to_dict(), "results")
 
     st.caption("One HTML file with the tables, verdicts and charts. It opens without a network.")
     download("Report", "report.html", key, lambda: html_report(title, comparison, methods, systems, shown))

@@ -72,7 +72,9 @@ class AnswerScorer(MeanScorer):
 
     def explain(self, segment: Segment) -> Explanation:
         if NO_ANSWER in segment.references:
-            remark = Remark('The question has no answer, so an empty output or "no answer" scores 100, and any other 0.')
+            remark = Remark(
+                'The question has no answer, so an empty output or "no answer" scores 100, and any other 0.'
+            )
             return Explanation(100.0 * _abstains(segment), [remark])
         return self.show(segment, self.settings.text("normalize"))
 

@@ -10,11 +10,14 @@ from .declaration import Metric, Option, Scale
 from .explanation import Explanation, Remark
 from .scorer import Counts, MeanScorer, Note
 
+_EXPENSES = {"latency", "duration", "seconds", "cost", "tokens"}
+_RATES = {"per", "s", "sec", "score"}  # as in tokens_per_second, of which more is better
+
 
 def is_expense(name: str) -> bool:
     """Whether a column is named for time, tokens or money spent, of which less is better."""
     words = set(re.findall(r"[a-z]+", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name).lower()))
-    return bool(words & {"latency", "duration", "seconds", "cost", "tokens"}) and not words & {"per", "s", "sec", "score"}
+    return bool(words & _EXPENSES) and not words & _RATES
 
 
 class ColumnScorer(MeanScorer):

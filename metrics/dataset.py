@@ -89,6 +89,15 @@ class Dataset:
         """The number of segments."""
         return len(self.items) * len(self.outputs)
 
+    @property
+    def all_notes(self) -> list[str]:
+        return [*filter(None, [self.sample]), *self.notes]
+
+    @property
+    def about_sample(self) -> dict[str, str]:
+        """For an export, which must say if it is of a sample."""
+        return {"sample": self.sample} if self.sample else {}
+
     def segment(self, system: str, row: int) -> Segment:
         return Segment(self.items[row], self.outputs[system][row])
 

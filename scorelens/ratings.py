@@ -16,12 +16,13 @@ SIMULATED = "These ratings are simulated. No person gave them."
 @dataclass(frozen=True, eq=False)
 class Ratings:
     """A row per rating and system. Systems that gave the same text for an item share an `output` and its
-    ratings. `scales` has every point of each dimension's scale, used or not."""
+    ratings. `scales` has every point of each dimension's scale, used or not. `reading` is as in Dataset."""
 
     frame: pd.DataFrame
     scales: Mapping[str, tuple[float, ...]]
     notes: tuple[str, ...] = ()
     simulated: bool = False
+    reading: tuple[str, ...] = ()
 
     @property
     def dimensions(self) -> list[str]:

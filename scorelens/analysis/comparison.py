@@ -116,11 +116,11 @@ class Comparison:
             "pairs": pairs,
             "test": self.test,
             "seed": self.seed,
-            "notes": [*self.scores.dataset.notes, *self.notes],
-        }
+            "notes": [*self.scores.dataset.all_notes, *self.notes],
+        } | self.scores.dataset.about_sample
 
     def to_frame(self) -> "pd.DataFrame":
         """A row per metric and pair."""
         import pandas as pd
 
-        return pd.DataFrame(self.to_dict()["pairs"])
+        return pd.DataFrame(self.to_dict()["pairs"]).assign(**self.scores.dataset.about_sample)

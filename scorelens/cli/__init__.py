@@ -1,5 +1,7 @@
 """The `scorelens` command."""
 
+import io
+import sys
 from typing import Any
 
 import click
@@ -16,6 +18,13 @@ class _Refusal(click.ClickException):
 
 
 class _Commands(click.Group):
+    def main(self, *args: Any, **kwargs: Any) -> Any:
+        # Redirected on Windows, they are in the system's code page, which cannot hold most names.
+        for stream in (sys.stdout, sys.stderr):
+            if isinstance(stream, io.TextIOWrapper):
+                stream.reconfigure(encoding="utf-8", errors="backslashreplace")
+        return super().main(*args, **kwargs)
+
     def invoke(self, ctx: click.Context) -> Any:
         try:
             return super().invoke(ctx)

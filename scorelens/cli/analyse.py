@@ -2,20 +2,24 @@
 
 import json
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import click
 
 from scorelens import api, inputs
 from scorelens.analysis.comparison import measures
 from scorelens.analysis.verdict import TESTS
-from scorelens.metrics import REGISTRY, parse
+from scorelens.inputs.formats import FORMATS
+from scorelens.metrics import REGISTRY, Dataset, one_per_family, parse
 from scorelens.reports import catalogue, markup
 from scorelens.reports.grid import Display, Grid, comparison_grid, pair_grid, score_grid, signatures
 from scorelens.scoring import Scores
 
 from . import options
 from .options import Arguments
+
+if TYPE_CHECKING:
+    from scorelens.ratings import Ratings
 
 _WRITERS = {"table": markup.to_text, "latex": markup.to_latex, "markdown": markup.to_markdown}
 _TEST_NAMES = {name: name for name in TESTS} | {"randomisation": "randomization", "ar": "randomization"}
@@ -37,35 +41,48 @@ def _emit(
     if style == "json":
         click.echo(json.dumps(document, indent=2, ensure_ascii=False, allow_nan=False))
     elif style == "csv":
-        import pandas as pd
+        from scorelens.reports.files import flat_frame, to_csv
 
-        from scorelens.reports.files import to_csv
-
-        click.echo(to_csv(pd.json_normalize(document[table], sep="_")), nl=False)
+        click.echo(to_csv(flat_frame(document, table)), nl=False)
     else:
         lead = "".join(markup.one_line(sentence) + "\n" for sentence in sentences) if style == "table" else ""
         click.echo("\n".join(filter(None, [lead, *map(_WRITERS[style], grids())])), nl=False)
 
 
+def _ratings(arguments: Arguments) -> "Ratings":
+    ratings = options.read_ratings(arguments)
+    _say([inputs.ratings_summary(ratings)], "Read")
+    return ratings
+
+
 def _scored(arguments: Arguments) -> Scores:
     for text in arguments["metrics"]:
-        parse(text)  # a typing error should not wait for a large file
-    dataset = options.read_texts(arguments)
-    _say(dataset.notes)
+        api.parse_metric(text)  # a typing error should not wait for a large file
+    whole = options.read_texts(arguments)
+    _say([inputs.summary(whole)], "Read")
+    dataset = whole.narrow(arguments["systems"], arguments["references"], arguments["sample"], arguments["seed"])
+    _say(dataset.all_notes)
     _say(map(str, inputs.check_health(dataset)), "Check")
-    return _noted(api.score(dataset, arguments["metrics"], **options.scoring_options(arguments)), arguments)
+    return _score(dataset, arguments["metrics"], arguments)
 
 
-def _noted(scores: Scores, arguments: Arguments) -> Scores:
+def _score(dataset: Dataset, names: Sequence[str], arguments: Arguments) -> Scores:
+    scores = api.score(dataset, names, **options.scoring_options(arguments))
     _say(scores.notes)
     options.write_rows(scores, arguments)
     return scores
 
 
-def _emit_scores(scores: Scores, style: str) -> None:
+def _emit_scores(scores: Scores, style: str, brief: bool = False) -> None:
+    """A `brief` table has one metric of each family."""
+
     def grids() -> list[Grid]:
-        found = measures(scores)
-        return [score_grid(scores.dataset.systems, found, Display(), footnotes=signatures(found))]
+        shown = one_per_family(scores.specs, scores.dataset) if brief else scores.specs
+        if hidden := [spec.name for spec in scores.specs if spec not in shown]:
+            _say([f"Also scored: {', '.join(hidden)}. Name one with -m, or see them all with --format csv."])
+        found = measures(Scores(scores.dataset, list(map(scores.of, shown))))
+        footnotes = [*filter(None, [scores.dataset.sample]), *signatures(found)]
+        return [score_grid(scores.dataset.systems, found, Display(), footnotes=footnotes)]
 
     _emit(style, scores.to_dict(), "results", grids)
 
@@ -75,7 +92,7 @@ def _emit_scores(scores: Scores, style: str) -> None:
 @options.SCORING
 def score(**arguments: Any) -> None:
     """Score each system. Without -m: every metric that fits and needs no model."""
-    _emit_scores(_scored(arguments), arguments["style"])
+    _emit_scores(_scored(arguments), arguments["style"], brief=not arguments["metrics"])
 
 
 @click.command()
@@ -87,7 +104,7 @@ def score(**arguments: Any) -> None:
 @options.RATING
 def compare(**arguments: Any) -> None:
     """Test whether the differences between systems are real."""
-    ratings = options.read_ratings(arguments) if arguments["ratings"] else None
+    ratings = _ratings(arguments) if arguments["ratings"] else None
     found = api.compare(
         _scored(arguments),
         baseline=arguments["baseline"],
@@ -105,16 +122,19 @@ def compare(**arguments: Any) -> None:
 
 
 @click.command()
-@click.option("--qrels", required=True, metavar="FILE", help="TREC relevance judgments.")
-@click.option("--run", "runs", required=True, multiple=True, metavar="FILE...", help="TREC runs, one per system.")
+@click.option("--qrels", required=True, metavar="FILE", help="Relevance judgments.")
+@click.option("--run", "runs", required=True, multiple=True, metavar="FILE...", help="Runs, one per system.")
 @click.argument("more_runs", nargs=-1, metavar="")
+@options.READING
 @options.SCORING
 def retrieval(**arguments: Any) -> None:
-    """Score TREC run files."""
-    runs = [*arguments["runs"], *arguments["more_runs"]]
-    scores = api.retrieval(arguments["qrels"], runs, arguments["metrics"], **options.scoring_options(arguments))
-    _say(scores.dataset.notes)
-    _emit_scores(_noted(scores, arguments), arguments["style"])
+    """Score runs in TREC's, BEIR's or MS MARCO's form."""
+    runs = [options.source(file, arguments, main=True) for file in (*arguments["runs"], *arguments["more_runs"])]
+    dataset = inputs.read_trec(options.source(arguments["qrels"], arguments, main=False), runs)
+    _say([inputs.summary(dataset)], "Read")
+    _say(dataset.notes)
+    _say(map(str, inputs.check_health(dataset)), "Check")
+    _emit_scores(_score(dataset, arguments["metrics"] or api.RETRIEVAL_METRICS, arguments), arguments["style"])
 
 
 @click.command()
@@ -127,7 +147,7 @@ def agreement(**arguments: Any) -> None:
     """Measure how far raters agree."""
     from scorelens.reports.rating_grids import agreement_grid, coefficient_grid
 
-    found = api.agreement(options.read_ratings(arguments), seed=arguments["seed"])
+    found = api.agreement(_ratings(arguments), seed=arguments["seed"])
     _say([*found.ratings.all_notes, *(f"{d.dimension}: {note}" for d in found.dimensions for note in d.notes)])
     sentences = [dimension.sentence for dimension in found.dimensions]
     _emit(
@@ -155,14 +175,19 @@ def correlate(**arguments: Any) -> None:
     """Find which metric agrees with people."""
     from scorelens.reports.rating_grids import correlation_grid
 
-    ratings = options.read_ratings(arguments)
-    found = api.correlate(
-        _scored(arguments), ratings=ratings, coefficient=arguments["coefficient"], seed=arguments["seed"]
-    )
+    ratings = _ratings(arguments)
+    scores = _scored(arguments)
+    found = api.correlate(scores, ratings=ratings, coefficient=arguments["coefficient"], seed=arguments["seed"])
     _say(found.notes)
-    document = found.to_dict()
+    document: dict[str, Any] = found.to_dict() | scores.dataset.about_sample
     sentences = [verdict["sentence"] for verdict in document["verdicts"] if verdict["level"] == found.usual_level]
     _emit(arguments["style"], document, "correlations", lambda: [correlation_grid(document)], sentences)
+
+
+@click.command()
+def formats() -> None:
+    """List the outside tools whose files open unedited, in Markdown."""
+    click.echo(catalogue.formats(FORMATS), nl=False)
 
 
 @click.command()
@@ -177,4 +202,4 @@ def metrics(names: tuple[str, ...]) -> None:
     )
 
 
-COMMANDS = (score, compare, retrieval, agreement, correlate, metrics)
+COMMANDS = (score, compare, retrieval, agreement, correlate, metrics, formats)

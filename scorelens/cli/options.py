@@ -2,13 +2,15 @@
 
 import sys
 from collections.abc import Callable, Mapping
+from pathlib import PurePath
 from typing import TYPE_CHECKING, Any, TypeVar
 
 import click
 
 from scorelens import api, inputs
 from scorelens.analysis.resampling import DEFAULT_SEED
-from scorelens.metrics import REGISTRY, Dataset, InputError, Spec
+from scorelens.inputs.formats import FORMATS
+from scorelens.metrics import REGISTRY, Dataset, InputError, Spec, require_known
 from scorelens.scoring import Progress, Scores
 from scorelens.wording import duration
 
@@ -34,6 +36,11 @@ def _pairs(context: click.Context, parameter: click.Parameter, given: tuple[str,
     return {column: role.strip().lower() for column, _, role in (text.rpartition("=") for text in given)}
 
 
+def _by_file(context: click.Context, parameter: click.Parameter, given: tuple[str, ...]) -> dict[str, str]:
+    """FILE=VALUE is for one file. A lone VALUE, kept under "", is for the command's main input."""
+    return {file: value.strip().lower() for file, _, value in (text.rpartition("=") for text in given)}
+
+
 FORMAT = click.option(
     "--format",
     "style",
@@ -48,6 +55,16 @@ READING = _group(
     click.option("--encoding", help="If not UTF-8, UTF-16 or Windows-1252."),
     click.option("--sheet", help="The sheet of an XLSX file."),
     click.option("--literal-quotes", is_flag=True, help="Quotes in CSV or TSV are ordinary characters."),
+    click.option(
+        "--input-format",
+        multiple=True,
+        metavar="[FILE=]FORMAT",
+        callback=_by_file,
+        help=f"If it is not found: {', '.join(inputs.format_labels(FORMATS))}.",
+    ),
+    click.option(
+        "--header", multiple=True, metavar="[FILE=]ROW", callback=_by_file, help="The header's row number, or none."
+    ),
 )
 TEXTS = _group(
     click.argument("tables", nargs=-1, metavar="[INPUT]..."),
@@ -66,6 +83,12 @@ TEXTS = _group(
     click.option("--use-reference", "references", multiple=True, metavar="NAME", help="Keep only these references."),
     click.option("--sample", type=click.IntRange(1), metavar="N", help="Keep a seeded sample of N items."),
     click.option("--no-normalize", is_flag=True, help="Leave Unicode as it is, instead of NFC."),
+    click.option("--keep-reasoning", is_flag=True, help="Score a model's reasoning together with its answer."),
+    click.option(
+        "--group-references/--no-group-references",
+        default=None,
+        help="Whether rows with the same source or id are one item with several references.",
+    ),
     READING,
     SEED,
 )
@@ -99,8 +122,30 @@ RATING = _group(
 )
 
 
-def _source(file: str, arguments: Arguments, lines: bool = False) -> inputs.Source:
-    return api.source(file, lines=lines, **{name: arguments[name] for name in ("encoding", "sheet", "literal_quotes")})
+def _named_files(arguments: Arguments) -> list[str]:
+    given = [
+        arguments.get(name) or ()
+        for name in ("tables", "ref", "cand", "source", "ratings", "qrels", "runs", "more_runs")
+    ]
+    return [file for files in given for file in ([files] if isinstance(files, str) else files)]
+
+
+def source(file: str, arguments: Arguments, main: bool, lines: bool = False) -> inputs.Source:
+    """A reading flag that names no file is for the command's `main` input."""
+
+    def flag(name: str) -> str | None:
+        given: dict[str, str] = arguments[name]
+        files = _named_files(arguments)
+        names = dict.fromkeys([*files, *(PurePath(path).name for path in files)])
+        require_known("input file", filter(None, given), names)
+        return given.get(file) or given.get(PurePath(file).name) or (given.get("") if main else None)
+
+    row = flag("header")
+    if row and row != "none" and not row.isdecimal():
+        raise InputError(f'--header takes a row number or none, not "{row}".')
+    header = inputs.NO_HEADER if row == "none" else int(row) if row else None
+    shared = {name: arguments[name] for name in ("encoding", "sheet", "literal_quotes")}
+    return api.source(file, lines=lines, format=flag("input_format"), header=header, **shared)
 
 
 def read_texts(arguments: Arguments) -> Dataset:
@@ -111,21 +156,25 @@ def read_texts(arguments: Arguments) -> Dataset:
     files = [*((None, file) for file in arguments["tables"]), *flagged]
     if not files:
         raise InputError("There is no input. Give a table file, or --ref FILE and --cand FILE.")
-    tables = [inputs.read_table(_source(file, arguments, bool(role)), inputs.TEXT_ROLES.known) for role, file in files]
-    inputs.require_columns(arguments["columns"], tables)
+    sources = [
+        source(file, arguments, main=not (role and arguments["tables"]), lines=bool(role)) for role, file in files
+    ]
+    tables = inputs.read_tables(sources, inputs.TEXT_ROLES, arguments["columns"])
     chosen = [
         arguments["columns"] | ({inputs.UNNAMED: role} if role and t.bare else {})
         for (role, _), t in zip(files, tables, strict=True)
     ]
-    dataset = inputs.build(inputs.guess(tables, chosen), not arguments["no_normalize"])
-    return dataset.narrow(arguments["systems"], arguments["references"], arguments["sample"], arguments["seed"])
+    mapped = inputs.guess(tables, chosen)
+    return inputs.build(
+        mapped, not arguments["no_normalize"], arguments["keep_reasoning"], arguments["group_references"]
+    )
 
 
 def read_ratings(arguments: Arguments) -> "Ratings":
     from scorelens.inputs import ratings
 
-    table = inputs.read_table(_source(arguments["ratings"], arguments), inputs.RATING_ROLES.known)
-    inputs.require_columns(arguments["map_ratings"], [table])
+    file = source(arguments["ratings"], arguments, main="tables" not in arguments)
+    (table,) = inputs.read_tables([file], inputs.RATING_ROLES, arguments["map_ratings"])
     order = [word for word in arguments["order"].split(",") if word.strip()]
     mapped = ratings.guess_ratings(table, arguments["map_ratings"])
     return ratings.read_ratings(mapped, arguments["layout"], order, ratings.parse_bounds(arguments["scale"]))

@@ -4,15 +4,32 @@ import ast
 import json
 import math
 import re
+import unicodedata
 import warnings
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping, Sequence
+from datetime import date, time, timedelta
 
-from .table import Cell
+from .table import Cell, plain_name
 
 _NUMBER = re.compile(r"[-+]?(?:\d+(?:[.,]\d*)?|[.,]\d+)(?:[eE][-+]?\d+)?", re.ASCII)
 _NO_NUMBER = frozenset(["", "-", "–", "na", "n/a", "#n/a", "nan", "none", "null"])
 _QUOTED = r"""'(?:[^'\\]|\\.)*+'|"(?:[^"\\]|\\.)*+\""""
 _QUOTED_LIST = re.compile(rf"\[\s*(?:(?:{_QUOTED})[\s,]*+)*+\]", re.DOTALL)
+_SURROGATE = re.compile("[\ud800-\udfff]")
+_LABELLED_POINT = re.compile(r"\s*(-?\d+)(?:\s*[-–:=(.]\s*|\s+)[^\W\d]\D*")
+
+
+class Typed(str):
+    """The text of a cell that its file did not hold as text. A number keeps its exact value beside the rounded one
+    that was shown. Unless `as_shown`, the user may have seen the cell written another way."""
+
+    number: float | None
+    as_shown: bool
+
+    def __new__(cls, text: str, number: float | None = None, as_shown: bool = True) -> "Typed":
+        cell = super().__new__(cls, text)
+        cell.number, cell.as_shown = number, as_shown
+        return cell
 
 
 def scalar(value: object) -> str:
@@ -21,6 +38,11 @@ def scalar(value: object) -> str:
         return str(value).lower()
     if isinstance(value, float):
         return "" if math.isnan(value) else str(int(value)) if value.is_integer() else repr(float(value))
+    if isinstance(value, bytes):
+        text = value.decode(errors="replace")
+        return Typed(text, as_shown=False) if "\ufffd" in text else text
+    if isinstance(value, date | time | timedelta):
+        return Typed(str(value).removesuffix(" 00:00:00"), as_shown=False)
     return str(value)
 
 
@@ -33,6 +55,8 @@ def flatten(cell: Cell) -> Iterator[str]:
 
 
 def is_number(cell: Cell) -> bool:
+    if isinstance(cell, Typed):
+        return cell.number is not None
     return isinstance(cell, str) and len(cell) < 40 and bool(_NUMBER.fullmatch(cell.strip().replace("−", "-")))
 
 
@@ -45,16 +69,49 @@ def is_numeric(cells: list[Cell]) -> bool:
 
 
 def could_be_thousands(cell: Cell) -> bool:
-    return isinstance(cell, str) and "," in cell and bool(re.fullmatch(r"\s*-?[1-9]\d{0,2},\d{3}\s*", cell))
+    return type(cell) is str and "," in cell and bool(re.fullmatch(r"\s*-?[1-9]\d{0,2},\d{3}\s*", cell))
 
 
 def as_number(cell: Cell) -> float | None:
     """A decimal comma is read as a point."""
+    if isinstance(cell, Typed) and cell.number is not None:
+        return float(cell.number)
     if is_blank_number(cell):
         return None
     if not is_number(cell) or not math.isfinite(value := float(str(cell).replace(",", ".").replace("−", "-"))):
         raise ValueError(f'"{str(cell)[:40]}" is not a number. Correct it, or leave the cell empty')
     return value
+
+
+def without_label(cell: Cell) -> Cell:
+    """A rating such as "5 - Excellent" as its number."""
+    point = _LABELLED_POINT.fullmatch(cell) if type(cell) is str and len(cell) < 60 else None
+    return point[1] if point else cell
+
+
+def rating_columns(columns: Mapping[str, Sequence[Cell]]) -> list[str]:
+    """Those that hold numbers or, if there are none, those that hold a few short words."""
+    filled = {name: [c for c in cells if not is_blank_number(c)] for name, cells in columns.items()}
+    numeric = [
+        name
+        for name, cells in filled.items()
+        if sum(is_number(without_label(" ".join(flatten(c)) if isinstance(c, list) else c)) for c in cells)
+        > len(cells) / 2
+        and not re.search(r"(^|_)id$", plain_name(name))
+    ]
+    words = {name: set(map(str, cells)) for name, cells in filled.items()}
+    return numeric or [name for name, found in words.items() if 0 < len(found) <= 12 and max(map(len, found)) < 30]
+
+
+def require_whole_characters(text: str) -> None:
+    if _SURROGATE.search(text):
+        raise ValueError("a text has half of a Unicode surrogate pair, so it was probably cut. Remove that character")
+
+
+def as_name(text: str) -> str:
+    """An id or a name in the one form in which it is compared and stored. PostgreSQL cannot hold NUL."""
+    require_whole_characters(text)
+    return unicodedata.normalize("NFC", text).replace("\0", "\ufffd").strip()
 
 
 def as_text(cell: Cell) -> str | None:

@@ -3,14 +3,15 @@
 import csv
 import io
 import itertools
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from typing import Any
 
 from scorelens.metrics import InputError
 
 from . import limits
-from .table import HEADER_SEARCH_ROWS, Known, Source, Table, find_header, from_grid
+from .grid import HEADER_SEARCH_ROWS, Grid, filled, find_header
+from .table import Known, Source
 
 SEPARATORS = "\t,;|"
 csv.field_size_limit(limits.FILE_BYTES)
@@ -35,13 +36,13 @@ def _records(text: str, separator: str, quoted: bool, strict: bool = False) -> I
         raise csv.Error(start) from error
 
 
-def find_separator(text: str, known: Known) -> tuple[str, int]:
+def find_separator(text: str, known: Known, named: Sequence[str] = ()) -> tuple[str, int]:
     """The separator that gives most known names in a header, then the most regular rows; and that many names."""
 
     def merit(separator: str) -> tuple[int, float, int]:
         records = (r for _, r in _records(text[: 10**6], separator, quoted=True) if any(map(str.strip, r)))
         rows = list(itertools.islice(records, HEADER_SEARCH_ROWS)) or [[]]
-        position, names = find_header(rows, known)
+        position, names = find_header(rows, known, named)
         width = len(rows[position])
         regular = sum(len(row) == width for row in rows[position:]) / len(rows) if width > 1 else 0
         return names, regular, width
@@ -51,26 +52,25 @@ def find_separator(text: str, known: Known) -> tuple[str, int]:
     return best, merits[best][0]
 
 
-def read_delimited(source: Source, text: str, known: Known) -> Table:
-    separator, _ = find_separator(text, known)
+def read_delimited(source: Source, text: str, known: Known) -> Grid:
+    separator, _ = find_separator(text, known, source.named)
 
-    def parse(quoted: bool) -> Table:
-        records = ((n, r) for n, r in _records(text, separator, quoted, strict=True) if any(r))
-        numbered = list(itertools.islice(records, limits.SEGMENTS + HEADER_SEARCH_ROWS + 1))
-        return from_grid(source.name, [r for _, r in numbered], [n for n, _ in numbered], known)
+    def parse(quoted: bool) -> Grid:
+        records = ((n, r) for n, r in _records(text, separator, quoted, strict=True) if filled(r))
+        numbered = dict(itertools.islice(records, limits.SEGMENTS + HEADER_SEARCH_ROWS + 1))
+        return Grid(list(numbered.values()), list(numbered))
 
-    def literal() -> Table | None:
+    def literal() -> Grid | None:
         """The reading in which quotes are ordinary characters, if it gives every row all its cells."""
-        try:
-            table = parse(quoted=False)
-        except InputError:
-            return None
-        return None if any(None in cells for cells in table.columns.values()) else table
+        grid = parse(quoted=False)
+        header, *rows = grid.rows[find_header(grid.rows, known, source.named)[0] :]
+        regular = all(not filled(header[len(row) :]) and not filled(row[len(header) :]) for row in rows)
+        return grid if regular else None
 
     if source.literal_quotes or '"' not in text:
         return parse(quoted=False)
     try:
-        table = parse(quoted=True)
+        grid = parse(quoted=True)
     except csv.Error as error:
         if separator == "\t" and (found := literal()):
             return found
@@ -79,10 +79,10 @@ def read_delimited(source: Source, text: str, known: Known) -> Table:
             "quotes inside quoted cells, or say that quotes are literal text (--literal-quotes)."
         ) from None
     # Many tools write TSV with no quoting at all. A quoted cell that swallows whole rows gives them away.
-    spans_rows = any(b - a > 1 for a, b in itertools.pairwise([*table.numbers, text.rstrip().count("\n") + 2]))
-    if spans_rows and '""' not in text and (found := literal()) and len(found) > len(table):
+    spans_rows = any(b - a > 1 for a, b in itertools.pairwise([*grid.numbers, text.rstrip().count("\n") + 2]))
+    if spans_rows and '""' not in text and (found := literal()) and len(found.rows) > len(grid.rows):
         note = (
             f'{source.name}: a quote (") seemed to open a cell across several full rows, so quotes were read as text.'
         )
-        return replace(found, notes=(*found.notes, note))
-    return table
+        return replace(found, notes=(note,))
+    return grid

@@ -2,47 +2,41 @@
 
 import re
 from collections.abc import Mapping, Sequence
-from pathlib import PurePath
+from dataclasses import dataclass, field
 from statistics import fmean
 
 from scorelens.wording import listing
 
+from . import keys
 from .cells import flatten, is_blank_number, is_number, is_numeric
-from .roles import IGNORE, PRESETS, TEXT_ROLES, Mapped, Question
-from .table import UNNAMED, Cell, Table, plain_name
+from .names import role_in_name, short_names
+from .roles import OUTPUT_ROLES, TEXT_ROLES, Mapped
+from .table import IGNORE, NO_HEADER, UNNAMED, Cell, Question, Table, plain_name
 
-OUTPUT_ROLES = frozenset(["candidate", "contexts", "ranking", "logprobs", "probabilities", "number"])
-_FILE_ROLES = {
-    "candidate": r"hyps?|cands?|candidates?|preds?|predictions?|outputs?",
-    "reference": r"refs?[a-z]?|references?|gold|targets?|tgt|truth",
-    "source": r"src|sources?|questions?|inputs?",
-}
 _SAMPLE = 2000
+# In a long table these hold the output. Elsewhere they may be anything.
+_VAGUE_OUTPUT_NAMES = ("result", "reply", "text", "caption", "content")
 
 
-def _file_role(name: str) -> str:
-    parts = re.split(r"[\W\d_]+", PurePath(name).name.lower())
-    return next(
-        (role for role, pattern in _FILE_ROLES.items() if any(re.fullmatch(pattern, p) for p in parts)), "candidate"
-    )
+@dataclass
+class _Draft:
+    """A table's roles so far. `decided` are the columns that the user has named."""
 
+    table: Table
+    roles: dict[str, str]
+    decided: set[str]
+    questions: list[Question] = field(default_factory=list)
+    notes: list[str] = field(default_factory=list)
 
-def short_names(files: Sequence[str]) -> list[str]:
-    """What tells the files apart: test.hyp.A.de and test.hyp.B.de are A and B."""
-    paths = [PurePath(file) for file in files]
-    if (
-        len(paths) > 1
-        and len({path.name for path in paths}) == 1
-        and len({path.parent.name for path in paths}) == len(paths)
-    ):
-        return [path.parent.name for path in paths]
-    split = [(path.stem if re.fullmatch(r"\.[A-Za-z]{2,7}", path.suffix) else path.name).split(".") for path in paths]
-    while len(split) > 1 and all(len(parts) > 1 and parts[0] == split[0][0] for parts in split):
-        split = [parts[1:] for parts in split]
-    names = [".".join(parts) for parts in split]
-    if len(set(names)) < len(names):
-        names = [path.name for path in paths]
-    return [name if names.count(name) == 1 else f"{name} ({k + 1})" for k, name in enumerate(names)]
+    def has(self, *roles: str) -> bool:
+        return not set(roles).isdisjoint(self.roles.values())
+
+    def columns(self, role: str) -> list[str]:
+        return [column for column, found in self.roles.items() if found == role]
+
+    @property
+    def open_columns(self) -> list[str]:
+        return [column for column in self.table.columns if column not in self.roles]
 
 
 def _length(cells: Sequence[Cell]) -> float:
@@ -63,56 +57,69 @@ def _odd_cell(cells: Sequence[Cell]) -> int | None:
     return next((row for row, cell in enumerate(cells) if not (is_number(cell) or is_blank_number(cell))), None)
 
 
-def _from_preset(table: Table) -> tuple[dict[str, str], tuple[str, ...]] | None:
-    preset = next((p for p in PRESETS if set(p["needs"]) <= table.columns.keys()), None)
-    if preset is None:
-        return None
-    numeric = [
-        c for c, cells in table.columns.items() if preset.get("numbers", True) and "." not in c and is_numeric(cells)
-    ]
-    roles = dict.fromkeys(table.columns, IGNORE) | dict.fromkeys(numeric, "number")
-    roles |= {column: role for column, role in preset["columns"].items() if column in roles}
-    if "system" in roles.values():  # a single value is no system's name
-        roles |= {
-            c: IGNORE for c, role in roles.items() if role == "system" and len(set(map(str, table.columns[c]))) == 1
-        }
-    return roles, (f"{table.name}: read as {preset['name']}{'; ' + preset['note'] if 'note' in preset else ''}.",)
-
-
-def _by_name(table: Table, chosen: Mapping[str, str]) -> tuple[dict[str, str], list[Question]]:
+def _by_name(table: Table, chosen: Mapping[str, str]) -> _Draft:
     roles, runners_up = TEXT_ROLES.by_name(table, chosen)
-    decided = {column for column in roles if plain_name(column) in map(plain_name, chosen)}
-    if table.bare:
-        roles.setdefault(UNNAMED, _file_role(table.name))
-    for column in table.columns.keys() - roles.keys():
-        if re.match(r"ref(erences?)?_", plain_name(column)) and not is_numeric(table.columns[column]) and not decided:
+    draft = _Draft(table, roles, set(TEXT_ROLES.named(table, chosen)))
+    draft.questions += [question for question in table.questions if draft.decided.isdisjoint(question.columns)]
+    for column in draft.open_columns if not draft.decided else ():
+        if re.match(r"ref(erences?)?_", plain_name(column)) and not is_numeric(table.columns[column]):
             roles[column] = "reference"
-    if "contexts" in roles.values():  # beside passages, a label is a verdict on the answer
-        roles = {c: role for c, role in roles.items() if plain_name(c) != "label" or c in decided}
-    questions = []
-    candidates = [column for column, role in roles.items() if role == "candidate"]
+    if draft.has("contexts"):  # beside passages, a label is a verdict on the answer
+        for column in [c for c in roles if plain_name(c) == "label" and c not in draft.decided]:
+            del roles[column]
+    candidates = draft.columns("candidate")
     rivals = [
         c
         for c in runners_up["candidate"]
         if not is_numeric(table.columns[c]) or is_numeric(table.columns[candidates[0]])
     ]
-    if rivals and not decided & set(candidates):
+    if rivals and draft.decided.isdisjoint(candidates):
         rival = rivals[0]
-        roles[rival] = IGNORE if "reference" in roles.values() else "reference"
-        questions.append(
-            Question(
-                f'"{candidates[0]}" is taken as the candidate. Is "{rival}" a reference, or another system?', (rival,)
-            )
-        )
-    return roles, questions
+        roles[rival] = IGNORE if draft.has("reference") else "reference"
+        question = f'"{candidates[0]}" is taken as the candidate. Is "{rival}" a reference, or another system?'
+        draft.questions.append(Question(question, (rival,)))
+    return draft
 
 
-def _wide_systems(table: Table, roles: Mapping[str, str]) -> list[str]:
+def _name_lone_texts(drafts: Sequence[_Draft]) -> None:
+    """A file's only text takes its role from the file's name. Failing that it is an output, unless it stands
+    beside its source and nothing else could be the reference."""
+    unnamed = []
+    for draft in drafts:
+        role = role_in_name(draft.table.name)
+        if UNNAMED not in draft.open_columns:
+            continue
+        if draft.table.bare:
+            draft.roles[UNNAMED] = role if role and not draft.has(role) else "candidate"
+            unnamed += [draft] if role is None and draft.has("source") else []
+        elif role in ("source", "reference") and len(drafts) > 1 and not draft.has(role, *OUTPUT_ROLES):
+            draft.roles[UNNAMED] = role
+    if unnamed and len(drafts) > 1 and not any(draft.has("reference") for draft in drafts):
+        unnamed[0].roles[UNNAMED] = "reference"
+        if len(unnamed) > 1:
+            question = "Is this translation the reference, or a system's? A flag would say (--ref, --cand)."
+            unnamed[0].questions.append(Question(question, (UNNAMED,)))
+
+
+def _ask_without_header(draft: _Draft) -> None:
+    """Nothing but the user can tell a reference from an output."""
+    table = draft.table
+    if table.header != NO_HEADER or table.bare or draft.decided:
+        return
+    first, *rest = draft.open_columns
+    if len(rest) > 1 and is_numeric(table.columns[first]) and keys.is_distinct(table.columns[first]):
+        draft.roles[first], first = "id", rest[0]
+    draft.roles[first] = "reference"
+    draft.questions.append(Question(f'There is no header. Does "{first}" hold the references?', (first,)))
+
+
+def _wide_systems(draft: _Draft) -> list[str]:
     """In a table with no candidate column, the other columns that are like the reference are systems."""
-    model = next((table.columns[c] for c, role in roles.items() if role == "reference"), None)
+    model = next((draft.table.columns[column] for column in draft.columns("reference")), None)
     systems = []
-    for column, cells in table.columns.items():
-        if column in roles or column.startswith("_") or not _length(cells):
+    for column in draft.open_columns:
+        cells = draft.table.columns[column]
+        if column.startswith("_") or not _length(cells):
             continue
         if (model is not None and is_numeric(model) == is_numeric(cells) and _length(cells) > 0.4 * _length(model)) or (
             not is_numeric(cells) and not _looks_like_tag(cells)
@@ -121,72 +128,61 @@ def _wide_systems(table: Table, roles: Mapping[str, str]) -> list[str]:
     return systems
 
 
-def _complete(table: Table, roles: dict[str, str], questions: list[Question], needs_candidate: bool) -> list[str]:
-    """Give the remaining columns roles by what they hold; returns notes."""
-    notes = []
-    if needs_candidate and (systems := _wide_systems(table, roles)) and "system" not in roles.values():
-        roles |= dict.fromkeys(systems, "candidate")
-        notes.append(f"{table.name}: took each of these columns as a system: {listing(systems, 12)}.")
-    elif needs_candidate and "system" in roles.values():
-        guess = _wide_systems(table, roles) or [column for column, role in roles.items() if role == "reference"]
-        if guess:
-            roles[guess[0]] = "candidate"
-            questions.append(
-                Question(
-                    f'No column is named as a candidate. Does "{guess[0]}" hold the systems\' outputs?', (guess[0],)
-                )
-            )
-    per_output = list(roles.values()).count("candidate") == 1 or "system" in roles.values()
-    unused = []
-    for column in [column for column in table.columns if column not in roles]:
-        cells = table.columns[column]
+def _find_candidates(draft: _Draft) -> None:
+    systems = _wide_systems(draft)
+    if not draft.has("system"):
+        draft.roles |= dict.fromkeys(systems, "candidate")
+        if systems:
+            draft.notes.append(f"{draft.table.name}: took each of these columns as a system: {listing(systems, 12)}.")
+    elif len(vague := [column for column in systems if plain_name(column) in _VAGUE_OUTPUT_NAMES]) == 1:
+        draft.roles[vague[0]] = "candidate"
+    elif likely := systems or draft.columns("reference"):
+        draft.roles[likely[0]] = "candidate"
+        question = f'No column is named as a candidate. Does "{likely[0]}" hold the systems\' outputs?'
+        draft.questions.append(Question(question, (likely[0],)))
+
+
+def _by_content(draft: _Draft) -> None:
+    """Give the remaining columns roles by what they hold."""
+    table, roles, unused = draft.table, draft.roles, []
+    per_output = len(draft.columns("candidate")) == 1 or draft.has("system")
+    for column in draft.open_columns:
+        cells, roles[column] = table.columns[column], IGNORE
         if column.startswith("_") or not _length(cells):
-            roles[column] = IGNORE
-            unused += [f"{column} (empty)"] * (not _length(cells) and "." not in column)
+            unused += [f"{column} (empty)"] if not _length(cells) and "." not in column else []
         elif per_output and (odd := _odd_cell(cells)) is not None:
-            roles[column] = IGNORE
-            notes.append(
-                str(
-                    table.error(
-                        odd, f'"{str(cells[odd])[:40]}" is not a number, so "{column}" is not taken as a metric.'
-                    )
-                )
-            )
+            problem = f'"{str(cells[odd])[:40]}" is not a number, so "{column}" is not taken as a metric.'
+            draft.notes.append(str(table.error(odd, problem)))
         elif is_numeric(cells) and per_output and not re.search(r"(^|_)id$", plain_name(column)):
             roles[column] = "number"
+        elif _looks_like_tag(cells):
+            roles[column] = "tag"
         else:
-            roles[column] = "tag" if _looks_like_tag(cells) else IGNORE
-            unused += [column] * (roles[column] == IGNORE)
-    return notes + [f"{table.name}: columns not used: {listing(unused, 8)}."] * bool(unused)
+            unused.append(column)
+    if unused:
+        draft.notes.append(f"{table.name}: columns not used: {listing(unused, 8)}.")
 
 
 def guess(tables: Sequence[Table], chosen: Sequence[Mapping[str, str]]) -> list[Mapped]:
     """`chosen` holds, for each table, the roles that the user has named."""
-    drafts = []
-    for table, choice in zip(tables, chosen, strict=True):
-        if preset := _from_preset(table):
-            named = {
-                c: role
-                for c, role in TEXT_ROLES.by_name(table, choice)[0].items()
-                if plain_name(c) in map(plain_name, choice)
-            }
-            roles = {c: IGNORE if role in named.values() else role for c, role in preset[0].items()} | named
-            drafts.append((roles, list[Question](), preset[1]))
-        else:
-            drafts.append((*_by_name(table, choice), ()))
-    wanted = not any(
-        {"candidate", "ranking", "logprobs", "probabilities"} & set(roles.values()) for roles, _, _ in drafts
-    )
-    notes = [
-        (*said, *_complete(t, roles, questions, wanted))
-        for t, (roles, questions, said) in zip(tables, drafts, strict=True)
-    ]
-    names: dict[int, str] = {}
-    for has_outputs in (True, False):
-        group = [k for k, (roles, _, _) in enumerate(drafts) if bool(OUTPUT_ROLES & set(roles.values())) == has_outputs]
-        group = [k for k in group if has_outputs or "reference" in drafts[k][0].values()]
-        names |= dict(zip(group, short_names([tables[k].name for k in group]), strict=True))
+    drafts = [_by_name(table, choice) for table, choice in zip(tables, chosen, strict=True)]
+    _name_lone_texts(drafts)
+    for draft in drafts:
+        draft.notes += keys.check_long_table(draft.table, draft.roles, fixed={*draft.decided, *draft.table.roles})
+    keys.find_shared_key(tables, [draft.roles for draft in drafts])
+    lacks_outputs = not any(draft.has("candidate", "ranking", "logprobs", "probabilities") for draft in drafts)
+    for draft in drafts:
+        _ask_without_header(draft)
+        if lacks_outputs or (draft.table.header == NO_HEADER and not draft.has("candidate")):
+            _find_candidates(draft)
+        _by_content(draft)
+    answering = [draft for draft in drafts if draft.has(*OUTPUT_ROLES)]
+    referring = [draft for draft in drafts if draft.has("reference") and not draft.has(*OUTPUT_ROLES)]
+    names = {
+        id(draft): name
+        for group in (answering, referring)
+        for draft, name in zip(group, short_names([draft.table.name for draft in group]), strict=True)
+    }
     return [
-        Mapped(table, roles, names.get(k, table.name), tuple(questions), notes[k])
-        for k, (table, (roles, questions, _)) in enumerate(zip(tables, drafts, strict=True))
+        Mapped(d.table, d.roles, names.get(id(d), d.table.name), tuple(d.questions), tuple(d.notes)) for d in drafts
     ]

@@ -1,13 +1,17 @@
 """Signs that data is not what its owner thinks, found before any score is trusted."""
 
+import re
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import combinations
 
-from scorelens.metrics import Dataset, text
+from scorelens.metrics import REGISTRY, Dataset, Need, text
 from scorelens.wording import listing, plural
 
+from .reasoning import has_marks
+
 _SHIFT_WINDOW = 20
+_WRAPPING = re.compile(r"""<(seg|doc|tuv?|target|source)\b|\[\s*\{\s*['"](role|from|content)['"]\s*:""")
 
 
 @dataclass(frozen=True)
@@ -53,6 +57,10 @@ def _system_findings(dataset: Dataset, system: str, candidates: Sequence[str]) -
         )
     ):
         yield Finding(f"{system} has outputs equal to the source.", ids)
+    if ids := where(lambda row: has_marks(candidates[row])):
+        yield Finding(f"{system} has reasoning tags inside its outputs, and they are scored as text.", ids)
+    if ids := where(lambda row: _WRAPPING.match(candidates[row])):
+        yield Finding(f"{system} has outputs that look like XML or chat records, and they are scored as text.", ids)
     ids = where(lambda row: candidates[row].endswith(" ."))
     if ids and len(ids) >= 0.3 * sum(c.endswith(".") for c in candidates):
         yield Finding(
@@ -91,6 +99,11 @@ def check_health(dataset: Dataset) -> list[Finding]:
                         unspaced,
                     )
                 )
+        elif warning := text.mixed_scripts([item.references[0] for item in dataset.items if item.references]):
+            findings.append(Finding(warning))
+    elif "text" in dataset.given:
+        labels = [metric.label for metric in REGISTRY.values() if Need.REFERENCES in metric.needs]
+        findings.append(Finding(f"There are no references, so these metrics cannot run: {listing(labels, 99)}."))
     for system, outputs in dataset.outputs.items():
         findings += _system_findings(dataset, system, [(output.text or "").strip() for output in outputs])
     for (a, ours), (b, theirs) in combinations(dataset.outputs.items(), 2):

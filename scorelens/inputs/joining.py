@@ -1,50 +1,18 @@
-"""Joins tables into one Dataset: by id where they all have ids, else line by line."""
+"""Joins tables into one Dataset."""
 
-from collections.abc import Sequence
+from collections import Counter
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from typing import Any
 
 from scorelens.metrics import Dataset, InputError, Item, Output
 from scorelens.wording import listing, plural
 
-from . import limits
-from .pieces import Piece, read_piece
+from . import grouping, limits, reasoning
+from .aligning import align
+from .pieces import Piece, read_piece, shared_source
 from .roles import Mapped
-
-
-def _filled_length(piece: Piece) -> int:
-    """The number of rows, not counting blank ones at the end."""
-    for position, (key, item) in zip(range(len(piece.items), 0, -1), reversed(piece.items.items()), strict=True):
-        outputs = [outputs.get(key, Output()) for outputs in piece.outputs.values()]
-        texts = [item.source or "", *item.references, *(output.text or "" for output in outputs)]
-        if piece.has_ids or item.relevant or any(map(str.strip, texts)) or any(any(o[1:]) for o in outputs):
-            return position
-    return 0
-
-
-def _align(pieces: Sequence[Piece]) -> list[Piece]:
-    """Give the pieces without ids those of the first piece that has them."""
-    guide = next((piece for piece in pieces if piece.has_ids), None)
-    involved = [piece for piece in pieces if piece is guide or not piece.has_ids]
-    longest = max(involved, key=_filled_length)
-    length = _filled_length(longest)
-    for piece in involved:
-        if len(piece.items) < length:
-            raise InputError(
-                f"{longest.name} has {length} rows but {piece.name} has {len(piece.items)}. Files without ids are "
-                "matched line by line, so they must be equally long; an empty line stands for a missing text."
-            )
-    ids = list(guide.items) if guide else [str(row + 1) for row in range(length)]
-
-    def renamed(piece: Piece) -> Piece:
-        names = dict(zip(piece.items, ids, strict=False))
-        items = {
-            new: piece.items[old] if old == new else piece.items[old]._replace(id=new) for old, new in names.items()
-        }
-        outputs = {s: {names[key]: o for key, o in found.items() if key in names} for s, found in piece.outputs.items()}
-        return replace(piece, items=items, outputs=outputs)
-
-    return [piece if piece.has_ids else renamed(piece) for piece in pieces]
+from .turns import source_key
 
 
 def _describes_items(piece: Piece) -> bool:
@@ -56,7 +24,8 @@ def _merge_items(items: dict[str, Item], names: tuple[str, ...], piece: Piece) -
     shared = [(items[key], item) for key, item in piece.items.items() if key in items]
     for field in ("source", "references") if piece.outputs else ("source",):
         pairs = ((a.id, getattr(a, field), getattr(b, field)) for a, b in shared)
-        if differing := [key for key, a, b in pairs if any(a or ()) and any(b or ()) and a != b]:
+        unequal = ((key, a, b) for key, a, b in pairs if any(a or ()) and any(b or ()) and a != b)
+        if differing := [key for key, a, b in unequal if field != "source" or source_key(a) != source_key(b)]:
             raise InputError(
                 f"{piece.name} gives a different {field.removesuffix('s')} than the other data for "
                 f"{plural(len(differing), 'item')} ({listing(differing)}). Check that the rows "
@@ -75,7 +44,9 @@ def _merge_items(items: dict[str, Item], names: tuple[str, ...], piece: Piece) -
             else first.references or item.references
         )
         tags = tuple((dict(item.tags) | dict(first.tags)).items())
-        items[key] = Item(key, first.source or item.source, references, first.relevant or item.relevant, tags)
+        items[key] = Item(
+            key, shared_source(first.source, item.source), references, first.relevant or item.relevant, tags
+        )
     added = piece.reference_names[len(names) - offset :]
     return (*names, *(f"{name} ({piece.name})" if name in names else name for name in added))
 
@@ -92,66 +63,112 @@ def _merge_output(piece: Piece, system: str, key: str, ours: Output, theirs: Out
     return Output._make([*fields, tuple((dict(ours.numbers) | dict(theirs.numbers)).items())])
 
 
-def join(pieces: Sequence[Piece], normalized: bool = True, fixed_items: bool = False) -> Dataset:
-    """With `fixed_items`, the first piece alone says which items there are."""
-    if not all(piece.has_ids for piece in pieces):
-        pieces = _align(pieces)
-    describing = [piece for piece in pieces if _describes_items(piece)]
-    items: dict[str, Item] = {}
-    names: tuple[str, ...] = ()
-    for piece in [*pieces[:fixed_items], *describing[fixed_items:]] or pieces:
-        names = _merge_items(items, names, piece)
-    if fixed_items:
-        items = {key: items[key] for key in pieces[0].items}
-    notes = [note for piece in pieces for note in piece.notes]
-    outputs: dict[str, dict[str, Output]] = {}
+def _runs_apart(pieces: Sequence[Piece]) -> list[Piece]:
+    """Two runs of a tool may call their systems the same. Each then gets its file's name in front."""
+    runs = [piece for piece in pieces if piece.origin and piece.origin.table.tool and piece.origin.columns("system")]
+    answered = Counter((s, key) for piece in runs for s, found in piece.outputs.items() for key in found)
+    if max(answered.values(), default=0) < 2:
+        return list(pieces)
+
+    def prefixed(piece: Piece) -> Piece:
+        assert piece.origin is not None
+        file = piece.origin.name
+        outputs = {f"{file}: {system}": found for system, found in piece.outputs.items()}
+        thoughts = {f"{file}: {system}": found for system, found in piece.reasoning.items()}
+        return replace(piece, outputs=outputs, reasoning=thoughts)
+
+    return [prefixed(piece) if any(piece is run for run in runs) else piece for piece in pieces]
+
+
+def _merge(pieces: Sequence[Piece]) -> Piece:
+    """Of aligned pieces. A saved evaluation among them alone says which items there are."""
+    saved = [piece for piece in pieces if piece.origin is None]
+    describing = [piece for piece in pieces if piece.origin is None or _describes_items(piece)]
+    id_column = next((piece.key for piece in pieces if piece.key), None)
+    whole = Piece(listing([piece.name for piece in pieces]), {}, {}, key=id_column)
+    for piece in describing or pieces:
+        whole.reference_names = _merge_items(whole.items, whole.reference_names, piece)
+    if saved:
+        whole.items = {key: whole.items[key] for key in saved[0].items}
+    whole.notes = [note for piece in pieces for note in piece.notes]
+    whole.reading = [phrase for piece in pieces for phrase in piece.reading if phrase]
     for piece in pieces:
-        extra = [key for key in piece.items if key not in items]
+        extra = [key for key in piece.items if key not in whole.items]
         if extra and len(extra) == len(piece.items):
             raise InputError(
                 f"No id in {piece.name} ({listing(extra, 3)}) matches the other data "
-                f"({listing(list(items), 3)}). Check the id columns."
+                f"({listing(list(whole.items), 3)}). Check the id columns."
             )
         if extra:
-            notes.append(
+            whole.notes.append(
                 f"{piece.name}: {plural(len(extra), 'extra id')} matching no item, left out ({listing(extra)})."
             )
         for system, found in piece.outputs.items():
-            known = outputs.setdefault(system, {})
+            known = whole.outputs.setdefault(system, {})
             known |= {
                 key: _merge_output(piece, system, key, known[key], o) if key in known else o for key, o in found.items()
             }
-    if not outputs or not items:
-        files = listing([piece.name for piece in pieces])
+        for system, thoughts in piece.reasoning.items():
+            whole.reasoning.setdefault(system, {}).update({k: t for k, t in thoughts.items() if k in whole.items})
+    if not whole.outputs or not whole.items:
         raise InputError(
-            f'There are no system outputs in {files}. Add a file of outputs, or name their column "candidate".'
+            f'There are no system outputs in {whole.name}. Add a file of outputs, or name their column "candidate".'
         )
-    limits.check_segments(listing([piece.name for piece in pieces]), len(items) * len(outputs))
-    for system, found in outputs.items():
-        if missing := [key for key in items if key not in found]:
+    if not saved and any(piece.origin and piece.origin.table.optional_items for piece in pieces):
+        answered = {key: i for key, i in whole.items.items() if any(key in found for found in whole.outputs.values())}
+        if unanswered := len(whole.items) - len(answered):
+            whole.notes.append(f"{plural(unanswered, 'item')} left out, for which no system has an output.")
+        whole.items = answered
+    return whole
+
+
+def _alike_names(systems: Iterable[str]) -> list[str]:
+    spellings: dict[str, list[str]] = {}
+    for system in systems:
+        spellings.setdefault("".join(system.casefold().split()), []).append(system)
+    return [
+        f"The systems {' and '.join(names)} differ only in letter case or spacing, and are scored apart."
+        for names in spellings.values()
+        if len(names) > 1
+    ]
+
+
+def _dataset(whole: Piece, normalized: bool) -> Dataset:
+    limits.check_segments(whole.name, len(whole.items) * len(whole.outputs))
+    notes = whole.notes + _alike_names(whole.outputs)
+    for system, found in whole.outputs.items():
+        if missing := [key for key in whole.items if key not in found]:
             notes.append(f"{system}: missing an output for {plural(len(missing), 'id')} ({listing(missing)}).")
     absent = Output()
-    columns = {system: tuple(found.get(key, absent) for key in items) for system, found in outputs.items()}
-    return Dataset(tuple(items.values()), columns, names, tuple(dict.fromkeys(notes)), normalized)
+    columns = {system: tuple(found.get(key, absent) for key in whole.items) for system, found in whole.outputs.items()}
+    items, reading = tuple(whole.items.values()), tuple(dict.fromkeys(whole.reading))
+    return Dataset(
+        items, columns, whole.reference_names, tuple(dict.fromkeys(notes)), normalized, whole.reasoning, reading
+    )
 
 
-def build(tables: Sequence[Mapped], normalize: bool = True) -> Dataset:
-    return join([read_piece(mapped, normalize) for mapped in tables], normalize)
+def build(
+    tables: Sequence[Mapped], normalize: bool = True, keep_reasoning: bool = False, group_references: bool | None = None
+) -> Dataset:
+    """`group_references` says whether rows with the same id or source are one item; with None, the data decides."""
+    pieces = [read_piece(mapped, normalize, group_references) for mapped in tables]
+    if group_references is not False:
+        pieces = [grouping.group_to_fit(piece, pieces) for piece in pieces]
+    dataset = _dataset(grouping.group(_merge(_runs_apart(align(pieces))), group_references), normalize)
+    return (reasoning.put_back if keep_reasoning else reasoning.set_apart)(dataset, dataset.systems)
 
 
-def extend(dataset: Dataset, tables: Sequence[Mapped]) -> Dataset:
+def extend(dataset: Dataset, tables: Sequence[Mapped], keep_reasoning: bool = False) -> Dataset:
     """The Dataset with further systems. Its items and existing outputs stay, so their cached scores do."""
     ids = list(dataset.rows)
     outputs = {
         s: {k: o for k, o in zip(ids, found, strict=True) if o != Output()} for s, found in dataset.outputs.items()
     }
-    base = Piece(
-        "the evaluation",
-        dict(zip(ids, dataset.items, strict=True)),
-        outputs,
-        dataset.reference_names,
-        notes=list(dataset.notes),
-    )
-    return join(
-        [base, *(read_piece(mapped, dataset.normalized) for mapped in tables)], dataset.normalized, fixed_items=True
-    )
+    items = dict(zip(ids, dataset.items, strict=True))
+    thoughts = {system: dict(found) for system, found in dataset.reasoning.items()}
+    saved = Piece("the evaluation", items, outputs, dataset.reference_names, "id", list(dataset.notes), thoughts)
+    pieces = [read_piece(mapped, dataset.normalized) for mapped in tables]
+    pieces = [piece if len(piece.items) <= len(ids) else grouping.group(piece, None) for piece in pieces]
+    extended = _dataset(_merge(_runs_apart(align([saved, *pieces]))), dataset.normalized)
+    added = [system for system in extended.systems if system not in dataset.outputs]
+    return (reasoning.put_back if keep_reasoning else reasoning.set_apart)(extended, added)

@@ -9,34 +9,61 @@ from itertools import repeat
 from statistics import fmean
 from typing import Any, TypeVar
 
-from scorelens.metrics import InputError, Item, Output
+from scorelens.metrics import NO_ANSWER, InputError, Item, Output
 from scorelens.wording import listing, plural
 
 from . import cells, limits
-from .guessing import OUTPUT_ROLES
-from .roles import TEXT_ROLES, Mapped
+from .roles import OUTPUT_ROLES, TEXT_ROLES, Mapped
 from .table import Cell, plain_name
+from .turns import source_key, without_instructions
 
 T = TypeVar("T")
-_SURROGATE = re.compile("[\ud800-\udfff]")
 
 
 @dataclass
 class Piece:
-    """Without `has_ids`, items are numbered from 1 and join by position."""
+    """`key` is the column that the ids came from; without one, items are numbered from 1. `origin` is the table,
+    unless the piece is a saved evaluation. `reading` is as in Dataset."""
 
     name: str
     items: dict[str, Item]
     outputs: dict[str, dict[str, Output]]
     reference_names: tuple[str, ...] = ()
-    has_ids: bool = True
+    key: str | None = "id"
     notes: list[str] = field(default_factory=list)
+    reasoning: dict[str, dict[str, str]] = field(default_factory=dict)
+    reading: list[str] = field(default_factory=list)
+    origin: Mapped | None = None
+
+    @property
+    def filled_length(self) -> int:
+        """The number of rows, not counting blank ones at the end."""
+        for position, (key, item) in zip(range(len(self.items), 0, -1), reversed(self.items.items()), strict=True):
+            outputs = [outputs.get(key, Output()) for outputs in self.outputs.values()]
+            texts = [item.source or "", *item.references, *(output.text or "" for output in outputs)]
+            if self.key or item.relevant or any(map(str.strip, texts)) or any(any(o[1:]) for o in outputs):
+                return position
+        return 0
+
+
+def shared_source(ours: str | None, theirs: str | None) -> str | None:
+    """One source for an item of which two are known to ask the same."""
+    return without_instructions(ours) if ours and theirs and ours != theirs else ours or theirs
+
+
+def averaged(outputs: Sequence[Output]) -> Output:
+    """One output that was given several times, with the mean of each of its numbers."""
+    numbers = [dict(output.numbers) for output in outputs]
+    means = {name: fmean(n[name] for n in numbers if name in n) for found in numbers for name in found}
+    return outputs[0]._replace(numbers=tuple(means.items()))
 
 
 class _Reader:
     def __init__(self, mapped: Mapped, normalize: bool) -> None:
         self.mapped, self.table, self.normalize = mapped, mapped.table, normalize
-        self.recomposed = 0
+        self.recomposed, self.unanswerable = 0, 0
+        self.column = ""  # the one being read
+        self.rewritten: dict[str, str] = {}  # by column, a cell that its program may have shown another way
 
     def clean(self, text: str) -> str:
         if len(text) > limits.TEXT_CHARACTERS:
@@ -44,13 +71,14 @@ class _Reader:
                 f"a text has {len(text):,} characters, past the limit of {limits.TEXT_CHARACTERS:,}. Shorten it"
             )
         if "\r" in text:
-            text = text.replace("\r\n", "\n")
+            text = re.sub(r"(?<!\r)\r+\n", "\n", text)
+        if isinstance(text, cells.Typed):
+            if not text.as_shown:
+                self.rewritten.setdefault(self.column, str(text))
+            text = str(text)
         if text.isascii():
             return text
-        if _SURROGATE.search(text):
-            raise ValueError(
-                "a text has half of a Unicode surrogate pair, so it was probably cut. Remove that character"
-            )
+        cells.require_whole_characters(text)
         if self.normalize and not unicodedata.is_normalized("NFC", text):
             self.recomposed += 1
             return unicodedata.normalize("NFC", text)
@@ -65,6 +93,7 @@ class _Reader:
 
     def read(self, column: str, convert: Callable[[Cell], T]) -> list[T]:
         values: list[T] = []
+        self.column = column
         try:
             for cell in self.table.columns[column]:
                 values.append(convert(cell))
@@ -78,7 +107,7 @@ class _Reader:
 
     def names(self, role: str) -> list[str] | None:
         def name(cell: Cell) -> str:
-            if not (text := (self.text(cell) or "").strip()):
+            if not (text := cells.as_name(self.text(cell) or "")):
                 raise ValueError(f"the {role} is missing. Fill it in, or remove the row")
             return text
 
@@ -102,6 +131,10 @@ class _Reader:
             found = self.read(
                 column, self.texts if listed and not is_lines else lambda c: tuple(map(self.clean, cells.flatten(c)))
             )
+            if "answer" in plain_name(column) and any(found):  # SQuAD 2.0 gives some questions no answers
+                empty = [cell in ([], "[]") for cell in given]
+                found = [(NO_ANSWER,) if none else texts for none, texts in zip(empty, found, strict=True)]
+                self.unanswerable += sum(empty)
             width = max(1, *map(len, found))
             rows = [(*row, *[""] * (len(names) - len(row)), *texts) for row, texts in zip(rows, found, strict=True)]
             title = self.mapped.name if self.table.bare else column
@@ -110,8 +143,30 @@ class _Reader:
 
     def contexts(self) -> list[tuple[str, ...] | None]:
         columns = self.mapped.columns("contexts")
+        if len(columns) == 1 and columns[0] in self.table.roles:  # a format tells "not given" from "none found"
+            return self.read(columns[0], lambda cell: None if cell is None else self.texts(cell))
         rows = zip(*(self.read(column, self.texts) for column in columns), strict=True)
         return [tuple(text for texts in row for text in texts if text) for row in rows] or [None] * len(self.table)
+
+    def ranking(self, cell: Cell) -> tuple[str, ...] | None:
+        return None if cell is None and self.column in self.table.roles else tuple(cells.as_ids(cell))
+
+    def notes(self) -> list[str]:
+        name = self.table.name
+        notes = [
+            f'{name}: "{column}" holds dates, formatted numbers or binary data. They are read as in "{cell[:30]}", '
+            "which may not be what you saw. To be sure, store them as text."
+            for column, cell in self.rewritten.items()
+        ]
+        if self.unanswerable:
+            notes.append(
+                f"{name}: an empty list of answers marks {plural(self.unanswerable, 'row')} as unanswerable. For exact "
+                "match and F1, no answer is the right answer there; other metrics leave those rows out."
+            )
+        if self.recomposed:
+            changed = plural(self.recomposed, "text")
+            notes.append(f"{name}: Unicode normalisation (NFC) changed {changed}; it can be switched off.")
+        return notes
 
 
 def _content_ids(systems: Sequence[str], contents: Sequence[object]) -> list[str]:
@@ -125,6 +180,25 @@ def _content_ids(systems: Sequence[str], contents: Sequence[object]) -> list[str
     return ids
 
 
+def _gathered(ids: Sequence[str], systems: Sequence[str], references: list[tuple[str, ...]]) -> list[tuple[str, ...]]:
+    """For a table with a row per reference: each row with all the references that its id has for its system."""
+    found: dict[tuple[str, str], list[tuple[str, ...]]] = defaultdict(list)
+    for key, system, texts in zip(ids, systems, references, strict=True):
+        if any(texts) and texts not in found[key, system]:
+            found[key, system].append(texts)
+    orders: dict[frozenset[str], tuple[str, ...]] = {}  # systems may list the same references in another order
+    gathered = {}
+    for place, rows in found.items():
+        if len(rows) > 1:
+            texts = tuple(dict.fromkeys(text for row in rows for text in row if text.strip()))
+            gathered[place] = orders.setdefault(frozenset(texts), texts)
+    return [gathered.get(place, own) for place, own in zip(zip(ids, systems, strict=True), references, strict=True)]
+
+
+def numbered_references(items: Sequence[tuple[str, ...]]) -> tuple[str, ...]:
+    return tuple(f"reference {k + 1}" for k in range(max(map(len, items))))
+
+
 def _collect_items(reader: _Reader, rows: Sequence[Item], notes: list[str]) -> dict[str, Item]:
     items: dict[str, Item] = {}
     varying: set[str] = set()
@@ -135,6 +209,8 @@ def _collect_items(reader: _Reader, rows: Sequence[Item], notes: list[str]) -> d
         merged = {}
         for name in ("source", "references", "relevant"):
             ours, theirs = getattr(first, name), getattr(item, name)
+            if name == "source" and source_key(ours) == source_key(theirs):
+                ours = theirs = shared_source(ours, theirs)
             if any(ours or ()) and any(theirs or ()) and ours != theirs:
                 raise reader.table.error(
                     row,
@@ -172,13 +248,46 @@ def _collect_outputs(
                 "Remove one, or add a system column.",
             )
     for (system, key), others in repeats.items():
-        numbers = [dict(output.numbers) for output in (into[system][key], *others)]
-        means = {name: fmean(n[name] for n in numbers if name in n) for found in numbers for name in found}
-        into[system][key] = others[0]._replace(numbers=tuple(means.items()))
+        into[system][key] = averaged([into[system][key], *others])
     return [key for _, key in repeats]
 
 
-def read_piece(mapped: Mapped, normalize: bool) -> Piece:
+def _read_outputs(reader: _Reader, piece: Piece, ids: Sequence[str], systems: Sequence[str] | None) -> list[str]:
+    """Fills in the piece's outputs. Returns the ids that were repeated with the same output."""
+    mapped, table = reader.mapped, reader.table
+    absent: list[Any] = [None] * len(table)
+    candidates, contexts = mapped.columns("candidate"), reader.contexts()
+    ranking = reader.one("ranking", reader.ranking) or absent
+    logprobs = (
+        reader.one("logprobs", cells.as_logprobs)
+        or reader.one("probabilities", cells.probabilities_as_logprobs)
+        or absent
+    )
+    numbers = reader.named("number", cells.as_number)
+    for column in mapped.columns("number"):
+        if doubtful := next(filter(cells.could_be_thousands, table.columns[column]), None):
+            piece.notes.append(f'{table.name}: the comma in "{doubtful}" ({column}) is read as a decimal point.')
+    repeated: list[str] = []
+    for column in candidates or [""]:
+        generic = len(candidates) < 2 and (
+            table.bare or table.tool or not column or TEXT_ROLES.known(column) or "." in column
+        )
+        keys = list(zip(systems or repeat(cells.as_name(mapped.name if generic else column)), ids, strict=False))
+        texts = reader.read(column, reader.text) if column else absent
+        outputs = list(map(Output, texts, contexts, ranking, logprobs, numbers))
+        repeated += _collect_outputs(reader, keys, outputs, piece.outputs)
+    if len(candidates) == 1:
+        # It is never scored unless the user asks, so no limit on a text's length holds for it.
+        thoughts = reader.one(
+            "reasoning", lambda cell: "\n\n".join(cells.flatten(cell)).encode(errors="replace").decode()
+        )
+        for (system, key), thought in zip(keys, thoughts or (), strict=False):
+            if thought.strip():
+                piece.reasoning.setdefault(system, {})[key] = thought
+    return repeated
+
+
+def read_piece(mapped: Mapped, normalize: bool, group_references: bool | None = None) -> Piece:
     TEXT_ROLES.check(mapped)
     reader, table = _Reader(mapped, normalize), mapped.table
     candidates, systems = mapped.columns("candidate"), reader.names("system")
@@ -188,52 +297,36 @@ def read_piece(mapped: Mapped, normalize: bool) -> Piece:
             f"{table.name} has both a system column and several candidate columns "
             f"({listing(candidates)}). Keep one of the two."
         )
-    absent: list[Any] = [None] * len(table)
-    sources = reader.one("source", lambda cell: reader.clean("\n\n".join(cells.flatten(cell))) or None) or absent
+    if systems and mapped.prefix:
+        systems = [f"{mapped.prefix}: {system}" for system in systems]
+    sources = reader.one("source", lambda cell: reader.clean("\n\n".join(cells.flatten(cell))) or None)
+    sources = sources or [None] * len(table)
     references, reference_names = reader.references()
     relevant = reader.one("relevant", lambda cell: tuple(cells.as_grades(cell).items())) or [()] * len(table)
-    contexts = reader.contexts()
-    ids = reader.names("id")
-    has_ids = ids is not None
-    if ids is None:
-        contents = list(zip(sources, references, relevant, strict=True))
-        ids = _content_ids(systems, contents) if systems else [str(row + 1) for row in range(len(table))]
+    ids, key = reader.names("id"), next(iter(mapped.columns("id")), None)
+    reading = [f"read as {table.tool}"] if table.tool else []
+    grouped = False
+    if ids is None and systems:
+        ids = _content_ids(systems, list(zip(map(source_key, sources), references, relevant, strict=True)))
+    elif ids is None:
+        ids = [str(row + 1) for row in range(len(table))]
+    elif reference_names and group_references is not False and len(set(ids)) < len(ids):
+        gathered = _gathered(ids, systems or [""] * len(ids), references)
+        if grouped := gathered != references:
+            references, reference_names = gathered, numbered_references(gathered)
+            reading.append(f"rows joined by {key}")
     notes = [*table.notes, *mapped.notes]
     tags = reader.named("tag", lambda cell: ", ".join(reader.texts(cell)).strip())
     items = _collect_items(reader, list(map(Item, ids, sources, references, relevant, tags)), notes)
-
-    outputs: dict[str, dict[str, Output]] = {}
+    piece = Piece(table.name, items, {}, reference_names, key, notes, reading=reading, origin=mapped)
     if OUTPUT_ROLES & set(mapped.roles.values()):
-        ranking = reader.one("ranking", lambda cell: tuple(cells.as_ids(cell))) or absent
-        logprobs = (
-            reader.one("logprobs", cells.as_logprobs)
-            or reader.one("probabilities", cells.probabilities_as_logprobs)
-            or absent
-        )
-        numbers = reader.named("number", cells.as_number)
-        for column in mapped.columns("number"):
-            if doubtful := next(filter(cells.could_be_thousands, table.columns[column]), None):
-                notes.append(f'{table.name}: the comma in "{doubtful}" ({column}) is read as a decimal point.')
-        repeated: list[str] = []
-        for column in candidates or [""]:
-            generic = len(candidates) < 2 and (
-                table.bare or not column or TEXT_ROLES.known(column) or "." in column or column == "filtered_resps"
-            )
-            keys = list(zip(systems or repeat(mapped.name if generic else column), ids, strict=False))
-            texts = reader.read(column, reader.text) if column else absent
-            repeated += _collect_outputs(
-                reader, keys, list(map(Output, texts, contexts, ranking, logprobs, numbers)), outputs
-            )
+        repeated = list(dict.fromkeys(_read_outputs(reader, piece, ids, systems)))
     else:
         repeated = [key for key, count in Counter(ids).items() if count > 1]
-    if repeated := list(dict.fromkeys(repeated)):
+    if repeated and not grouped:
         notes.append(
             f"{table.name}: {plural(len(repeated), 'id')} repeated with the same texts ({listing(repeated)}); "
             "each is kept once, with any numbers averaged."
         )
-    if reader.recomposed:
-        notes.append(
-            f"{table.name}: Unicode normalisation (NFC) changed "
-            f"{plural(reader.recomposed, 'text')}; it can be switched off."
-        )
-    return Piece(table.name, items, outputs, reference_names, has_ids, notes)
+    notes += reader.notes()
+    return piece

@@ -10,8 +10,8 @@ from scorelens.ratings import COLUMNS, Ratings
 from scorelens.wording import listing, plural
 
 from . import cells
-from .roles import IGNORE, RATING_ROLES, Mapped
-from .table import Cell, Table, plain_name
+from .roles import RATING_ROLES, Mapped
+from .table import IGNORE, Cell, Table, plain_name
 
 LAYOUTS = {
     "dimensions": "A column per dimension",
@@ -34,21 +34,17 @@ class WordOrderNeededError(InputError):
 def guess_ratings(table: Table, chosen: Mapping[str, str]) -> Mapped:
     """Columns with no known name are ratings if they hold numbers, or a few short words and no column holds numbers."""
     roles, runners_up = RATING_ROLES.by_name(table, chosen)
-    roles |= {column: IGNORE for columns in runners_up.values() for column in columns}
+    if table.tool:  # the format has found the item, system and rater, and a question may have any name
+        given = {*table.roles, *RATING_ROLES.named(table, chosen)}
+        roles = {column: role for column, role in roles.items() if column in given or "comment" in plain_name(column)}
+    else:
+        roles |= {column: IGNORE for columns in runners_up.values() for column in columns}
     rest = [column for column in table.columns if column not in roles and not column.startswith("_")]
-    filled = {c: [str(cell) for cell in table.columns[c] if not cells.is_blank_number(cell)] for c in rest}
-    numeric = [
-        c
-        for c in rest
-        if sum(map(cells.is_number, filled[c])) > len(filled[c]) / 2 and not re.search(r"(^|_)id$", plain_name(c))
-    ]
-    worded = [c for c in rest if 0 < len(set(filled[c])) <= 12 and max(map(len, filled[c])) < 30]
     named = [column for column, role in roles.items() if role == "value"]
+    likely = cells.rating_columns({column: table.columns[column] for column in (*named, *rest)})
     if "dimension" in roles.values() and named:
-        numeric = worded = []
-    elif numeric or any(cells.is_numeric(table.columns[column]) for column in named):
-        worded = []
-    roles = dict.fromkeys(table.columns, IGNORE) | dict.fromkeys(numeric + worded, "value") | roles
+        likely = []
+    roles = dict.fromkeys(table.columns, IGNORE) | dict.fromkeys(likely, "value") | roles
     unused = [column for column in rest if roles[column] == IGNORE]
     return Mapped(table, roles, notes=(f"{table.name}: columns not used: {listing(unused, 8)}.",) * bool(unused))
 
@@ -78,7 +74,12 @@ def _names(mapped: Mapped, role: str, otherwise: Sequence[str]) -> Sequence[str]
     columns = mapped.columns(role)
     if not columns:
         return otherwise
-    names = [" ".join(cells.flatten(cell)).strip() for cell in mapped.table.columns[columns[0]]]
+    names: list[str] = []
+    try:
+        for cell in mapped.table.columns[columns[0]]:
+            names.append(cells.as_name(" ".join(cells.flatten(cell))))
+    except ValueError as error:
+        raise mapped.table.error(len(names), f'in "{columns[0]}", {error}.') from None
     if "" in names:
         raise mapped.table.error(names.index(""), f'"{columns[0]}" is empty. Fill it in, or remove the row.')
     return [re.sub(r"^'(?=[=+\-@])", "", name) for name in names]  # the guard that a CSV export adds
@@ -93,7 +94,7 @@ def _values(mapped: Mapped, order: Sequence[str]) -> dict[str, list[float | None
         if word in ranks:
             return ranks[word]
         try:
-            return cells.as_number(word)
+            return cells.as_number(cell if isinstance(cell, cells.Typed) else cells.without_label(word))
         except ValueError:
             words.append(word)
             return None
@@ -157,7 +158,8 @@ def read_ratings(
     if mapped.columns("rater") and not mapped.columns("id"):
         raise InputError(
             f"{table.name} has no id column to say which ratings are of the same item. Name it "
-            '"id", or map it (--map COLUMN=id).'
+            '"id", or map it (--map-ratings COLUMN=id). If each row is one rater, read it as a form '
+            "(--input-format form)."
         )
     ids = _names(mapped, "id", [str(row + 1) for row in range(size)])
     systems, raters = _names(mapped, "system", [""] * size), _names(mapped, "rater", ["rater"] * size)
@@ -165,7 +167,8 @@ def read_ratings(
     notes = [*table.notes, *mapped.notes]
     rows: list[tuple[str, str, str, str, str, float, int]] = []
     for point, (column, values) in enumerate(_values(mapped, order).items(), 1):
-        dimensions = _names(mapped, "dimension", [column if layout == "dimensions" else ONLY_DIMENSION] * size)
+        title = cells.as_name(column.encode(errors="replace").decode())
+        dimensions = _names(mapped, "dimension", [title if layout == "dimensions" else ONLY_DIMENSION] * size)
         for row, value in enumerate(values):
             key, dimension = (ids[row], systems[row], outputs[row]), dimensions[row].lower()
             if value is not None and layout == "counts":
@@ -173,7 +176,7 @@ def read_ratings(
                     raise table.error(row, f'"{column}" is not a count from 0 to 1,000.')
                 rows += [(*key, "", dimension, float(point), row)] * int(value)
             elif value is not None:
-                rows.append((*key, column if layout == "raters" else raters[row], dimension, value, row))
+                rows.append((*key, title if layout == "raters" else raters[row], dimension, value, row))
     if not rows:
         raise InputError(f"{table.name} holds no ratings.")
     frame = pd.DataFrame(rows, columns=[*COLUMNS, "row"])
@@ -203,4 +206,5 @@ def read_ratings(
     simulated = any(
         plain_name(c) == "simulated" and str(found[0]).lower() == "true" for c, found in table.columns.items()
     )
-    return Ratings(distinct[list(COLUMNS)].reset_index(drop=True), scales, tuple(notes), simulated)
+    reading = (f"read as {table.tool}",) if table.tool else ()
+    return Ratings(distinct[list(COLUMNS)].reset_index(drop=True), scales, tuple(notes), simulated, reading)

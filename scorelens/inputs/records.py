@@ -1,5 +1,6 @@
-"""JSON and JSON Lines, and nested records as columns with dotted names."""
+"""JSON, JSON Lines and Parquet, and nested records as columns with dotted names."""
 
+import io
 import json
 from collections.abc import Iterable, Sequence
 from typing import Any
@@ -29,11 +30,31 @@ def _object(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
     return found
 
 
-# Numbers stay as they were written, so that 1.50 is not rewritten as 1.5.
-_DECODER = json.JSONDecoder(parse_int=str, parse_float=str, parse_constant=lambda _: None, object_pairs_hook=_object)
+class _Numeral(str):
+    """A JSON number as it was written, so that 1.50 is not rewritten as 1.5."""
+
+    __slots__ = ()
 
 
-def _documents(name: str, text: str) -> tuple[list[Any], list[int]]:
+_DECODER = json.JSONDecoder(
+    parse_int=_Numeral, parse_float=_Numeral, parse_constant=lambda _: None, object_pairs_hook=_object
+)
+
+
+def json_text(value: Any) -> str:
+    """A text as it is, and any other value as JSON."""
+
+    def written(value: Any) -> str:
+        if isinstance(value, dict):
+            return "{" + ", ".join(f"{written(key)}: {written(entry)}" for key, entry in value.items()) + "}"
+        if isinstance(value, list):
+            return f"[{', '.join(map(written, value))}]"
+        return str(value) if isinstance(value, _Numeral) else json.dumps(value, ensure_ascii=False)
+
+    return str(value) if isinstance(value, str) else written(value)
+
+
+def json_documents(name: str, text: str) -> tuple[list[Any], list[int]]:
     """One JSON value after another, with the line each starts on."""
     values, lines = [], []
     position, line, counted = 0, 1, 0
@@ -51,6 +72,25 @@ def _documents(name: str, text: str) -> tuple[list[Any], list[int]]:
         lines.append(line)
         limits.check_segments(name, len(values))
     return values, lines
+
+
+def parquet_records(name: str, data: bytes) -> list[dict[str, Any]]:
+    import pyarrow
+    import pyarrow.parquet
+
+    records, size = [], 0
+    try:
+        file = pyarrow.parquet.ParquetFile(io.BytesIO(data))
+        limits.check_segments(name, file.metadata.num_rows)
+        groups = map(file.metadata.row_group, range(file.num_row_groups))
+        limits.check_size(name, sum(group.total_byte_size for group in groups), " once unpacked")
+        for batch in file.iter_batches(batch_size=256):  # repeated values take their room only when read
+            size += batch.nbytes
+            limits.check_size(name, size, " once unpacked")
+            records += batch.to_pylist(maps_as_pydicts="lossy")
+    except (pyarrow.ArrowException, OSError) as error:
+        raise InputError(f"{name} is not a readable Parquet file ({error}).") from None
+    return records
 
 
 def _is_records(value: Any) -> bool:
@@ -78,8 +118,7 @@ def _unwrap(document: dict[str, Any], known: Known) -> tuple[list[Any], bool]:
     return [{"id": key, UNNAMED: value} for key, value in pairs], True
 
 
-def read_json(name: str, text: str, known: Known) -> Table:
-    records, lines = _documents(name, text)
+def from_documents(name: str, records: list[Any], lines: list[int], known: Known) -> Table:
     bare = False
     if len(records) == 1:
         (document,) = records

@@ -3,36 +3,29 @@
 import re
 import tomllib
 from collections import defaultdict
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
 from scorelens.metrics import InputError, require_known
 
-from .table import Table, plain_name
+from .table import IGNORE, Question, Table, plain_name
 
-IGNORE = "ignore"
+OUTPUT_ROLES = frozenset(["candidate", "contexts", "ranking", "logprobs", "probabilities", "number"])
 _DATA = tomllib.loads(Path(__file__).with_name("roles.toml").read_text(encoding="utf-8"))
-PRESETS = _DATA["presets"]
-
-
-@dataclass(frozen=True)
-class Question:
-    """Two readings of these columns are plausible. Naming the role of one of them answers it."""
-
-    text: str
-    columns: tuple[str, ...]
 
 
 @dataclass(frozen=True, eq=False)
 class Mapped:
-    """A table with a role for each column. `name` names its system if no column does."""
+    """A table with a role for each column. `name` names its system if no column does, and `prefix` goes before
+    the names that a column gives."""
 
     table: Table
     roles: Mapping[str, str]
     name: str = ""
     questions: tuple[Question, ...] = ()
     notes: tuple[str, ...] = ()
+    prefix: str = ""
 
     def columns(self, role: str) -> list[str]:
         return [column for column in self.table.columns if self.roles[column] == role]
@@ -69,12 +62,22 @@ class Roles:
     def known(self, column: str) -> bool:
         return self.match(column) is not None
 
-    def by_name(self, table: Table, chosen: Mapping[str, str]) -> tuple[dict[str, str], dict[str, list[str]]]:
-        """The user's choices and the best-named columns for each other role; and the runners-up by role."""
+    def best(self, role: str, columns: Iterable[str]) -> str | None:
+        """The column whose name most suggests the role."""
+        ranks = {column: found[1] for column in columns if (found := self.match(column)) and found[0] == role}
+        return min(ranks, key=ranks.__getitem__, default=None)
+
+    def named(self, table: Table, chosen: Mapping[str, str]) -> dict[str, str]:
+        """The user's choices, by the table's own column names."""
         require_known("role", chosen.values(), self.labels)
-        roles = {
-            column: chosen[key] for column in table.columns for key in chosen if plain_name(key) == plain_name(column)
-        }
+        return {column: role for name, role in chosen.items() for column in table.find(name)}
+
+    def by_name(self, table: Table, chosen: Mapping[str, str]) -> tuple[dict[str, str], dict[str, list[str]]]:
+        """The user's choices, then the format's, then the best-named columns for each other role; and the runners-up
+        by role."""
+        named = self.named(table, chosen)
+        replaced = set(named.values()) - {"number", "tag", "value"}
+        roles = {column: IGNORE if role in replaced else role for column, role in table.roles.items()} | named
         matches: dict[str, list[tuple[int, str]]] = defaultdict(list)
         for column in table.columns:
             if column not in roles and (found := self.match(column)):
@@ -103,6 +106,12 @@ TEXT_ROLES = Roles("texts")
 RATING_ROLES = Roles("ratings")
 
 
-def require_columns(chosen: Mapping[str, str], tables: list[Table]) -> None:
-    present = {plain_name(column): column for table in tables for column in table.columns}
-    require_known("column", [column for column in chosen if plain_name(column) not in present], present.values())
+def is_telling(column: str) -> bool:
+    """Whether the name is evidence of a table. "Title" or "date" may be in any text."""
+    matches = (TEXT_ROLES.match(column), RATING_ROLES.match(column))
+    return any(found and found[0] not in ("tag", IGNORE) for found in matches)
+
+
+def require_columns(chosen: Iterable[str], tables: Sequence[Table]) -> None:
+    missing = [name for name in chosen if not any(table.find(name) for table in tables)]
+    require_known("column", missing, dict.fromkeys(column for table in tables for column in table.columns))

@@ -8,7 +8,9 @@ from collections.abc import Iterable, Iterator
 from typing import Any
 
 from scorelens.analysis.comparison import Comparison
-from scorelens.metrics import Dataset, Output
+from scorelens.inputs.grouping import could_be_grouped
+from scorelens.inputs.reasoning import has_marks
+from scorelens.metrics import Dataset
 
 from .files import records
 
@@ -17,22 +19,26 @@ def _lines(rows: Iterable[dict[str, Any]]) -> str:
     return "".join(json.dumps(row, ensure_ascii=False) + "\n" for row in rows)
 
 
+def _given(fields: dict[str, Any]) -> dict[str, Any]:
+    return {name: value for name, value in fields.items() if value is not None and value != {}}
+
+
 def _items(dataset: Dataset) -> Iterator[dict[str, Any]]:
+    """In the form that inputs/formats/reproduce.py reads, as are the outputs."""
+    yield {"scorelens": "items"} | dataset.about_sample
     for item in dataset.items:
-        fields = {"source": item.source, "references": item.references, "relevant_ids": dict(item.relevant)}
-        yield {"id": item.id} | {name: value for name, value in fields.items() if value}
+        fields = {"id": item.id, "source": item.source, "reference": item.references or None}
+        yield _given(fields | {"relevant": dict(item.relevant), "tags": dict(item.tags)})
 
 
 def _outputs(dataset: Dataset) -> Iterator[dict[str, Any]]:
+    yield {"scorelens": "outputs"}
     for system, outputs in dataset.outputs.items():
         for item, output in zip(dataset.items, outputs, strict=True):
-            if output != Output():
-                fields = dict(zip(("candidate", "contexts", "retrieved_ids", "logprobs"), output, strict=False))
-                yield (
-                    {"id": item.id, "system": system}
-                    | {n: v for n, v in fields.items() if v is not None}
-                    | dict(output.numbers)
-                )
+            fields = {"id": item.id, "system": system, "candidate": output.text, "contexts": output.contexts}
+            yield _given(
+                fields | {"ranking": output.ranking, "logprobs": output.logprobs, "numbers": dict(output.numbers)}
+            )
 
 
 def command(comparison: Comparison) -> str:
@@ -41,7 +47,11 @@ def command(comparison: Comparison) -> str:
     paired = len(dataset.systems) > 1
     words = ["scorelens", "compare" if paired else "score", "items.jsonl", "outputs.jsonl"]
     words += [word for spec in comparison.scores.specs for word in ("-m", str(spec))]
-    words += [f"--map={name}=number" for name in dataset.number_names]
+    # The texts are already as they were scored.
+    if any(has_marks(output.text) for outputs in dataset.outputs.values() for output in outputs):
+        words.append("--keep-reasoning")
+    if could_be_grouped(dataset.items):
+        words.append("--no-group-references")
     words += [] if dataset.normalized else ["--no-normalize"]
     if paired:
         words += ["--ratings", "ratings.jsonl"] if comparison.ratings else []
@@ -52,8 +62,9 @@ def command(comparison: Comparison) -> str:
 
 def bundle(comparison: Comparison) -> bytes:
     dataset = comparison.scores.dataset
+    about = f"# {dataset.sample}\n" if dataset.sample else ""
     files = {
-        "reproduce.sh": f'#!/bin/sh\ncd "$(dirname "$0")" || exit\n{command(comparison)} "$@"\n',
+        "reproduce.sh": f'#!/bin/sh\n{about}cd "$(dirname "$0")" || exit\n{command(comparison)} "$@"\n',
         "items.jsonl": _lines(_items(dataset)),
         "outputs.jsonl": _lines(_outputs(dataset)),
     }

@@ -1,8 +1,9 @@
-"""The registry as Markdown: `scorelens metrics` prints it, and docs/metrics.md is that output."""
+"""The registries as Markdown. `scorelens metrics` and `scorelens formats` print it, for the docs too."""
 
 from collections.abc import Iterable, Sequence
 from itertools import groupby
 
+from scorelens.inputs.formats import Format
 from scorelens.metrics import Engine, Metric, Option, Spec
 
 _HEAD = """# Metrics
@@ -15,6 +16,15 @@ and for metrics that need references or judgments; for the others a missing outp
 `%2C` is a comma and `%25` a per cent sign.
 
 """
+_FORMATS_HEAD = """# Files from other tools
+
+<!-- Generated from the registry by `make docs`. -->
+
+These open unedited, gzipped too. The format is found from the content; `--input-format NAME`, or Reading options
+in the app, chooses another. A tool's own scores, time, tokens and cost become numeric columns. Naming a field that
+a format leaves out (`--map`) has the file read as a [plain table](input-formats.md).
+"""
+_KINDS = {"Texts": ("texts",), "Retrieval": ("qrels", "run"), "Ratings": ("ratings",)}
 _ENGINES = {Engine.COUNTING: "", Engine.MODEL: ", a model", Engine.ENDPOINT: ", an endpoint"}
 
 
@@ -55,6 +65,14 @@ def describe(metrics: Sequence[Metric]) -> str:
         remarks += [f"- Cite: {metric.citation}" for metric in family if metric.citation]
         remarks += [f"- Cite for {name}: {c}" for metric in family for name, c in metric.variant_citations.items()]
         lines += [*dict.fromkeys(remarks), ""] if remarks else []
+    return "\n".join(lines)
+
+
+def formats(found: Sequence[Format]) -> str:
+    lines = [_FORMATS_HEAD]
+    for title, kinds in _KINDS.items():
+        rows = [(f"`{f.name}`", f.label[0].upper() + f.label[1:], f.reading) for f in found if f.holds in kinds]
+        lines += [f"## {title}", "", *_table(["Name", "File", "How it is read"], rows), ""]
     return "\n".join(lines)
 
 

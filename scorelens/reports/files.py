@@ -33,6 +33,12 @@ def _texts(frame: pd.DataFrame, change: Any) -> pd.DataFrame:
     return frame
 
 
+def flat_frame(document: Mapping[str, Any], key: str) -> pd.DataFrame:
+    """One list of a result's JSON. If the result is of a sample, a column says so."""
+    frame = pd.json_normalize(document[key], sep="_")
+    return frame.assign(sample=document["sample"]) if "sample" in document else frame
+
+
 def to_csv(frame: pd.DataFrame) -> str:
     guarded = _texts(frame, lambda value: _guarded(_flat(value))).rename(columns=lambda name: str(_guarded(name)))
     return guarded.to_csv(index=False, lineterminator="\n")

@@ -58,6 +58,8 @@ class Display:
         return 2 if self.factor(scale) == 1 else 4
 
     def number(self, value: float | None, scale: Scale) -> str:
+        if not scale.percent and value and abs(value) < 0.01:  # a cost of 0.004 is not 0.00
+            return f"{value:.2g}"
         return number(value and value * self.factor(scale), self.digits(scale))
 
     def span(self, span: Interval | None, scale: Scale) -> str:
@@ -123,7 +125,8 @@ def comparison_grid(comparison: Comparison, display: Display) -> Grid:
     )
     tested = any(pair.p is not None for pair in comparison.pairs)
     marks = [_differs(verdict, comparison.baseline) for verdict in verdicts]
-    notes = [key] * tested + (comparison.ratings.all_notes if comparison.ratings else []) + signatures(measures)
+    notes = list(filter(None, [comparison.scores.dataset.sample, key if tested else ""]))
+    notes += (comparison.ratings.all_notes if comparison.ratings else []) + signatures(measures)
     return score_grid(
         comparison.scores.dataset.systems, measures, display, [v.intervals for v in verdicts], marks, notes
     )

@@ -58,13 +58,16 @@ class Methods:
     def _scores(self, comparison: Comparison) -> str:
         dataset, firsts = comparison.scores.dataset, [results[0] for results in comparison.scores.by_metric]
         named = [
-            f"{r.spec.label} ({self._cite(c) + '; ' if (c := r.spec.citation) else ''}{r.signature})"
-            for r in firsts
+            f"{r.spec.label} ({self._cite(c) + '; ' if (c := r.spec.citation) else ''}{r.signature})" for r in firsts
         ]
         text = (
             f"We scored {plural(len(dataset.systems), 'system')} on {plural(len(dataset.items), 'item')} with "
             f"Scorelens {VERSION}, using {listing(named, 99)}."
         )
+        if dataset.sample:
+            text += f" The items are {dataset.sample[0].lower()}{dataset.sample[1:]}"
+        if dataset.reasoning:
+            text += " Reasoning before an answer was not scored."
         if any(result.spec.metric.id in ("bleu", "chrf", "ter") for result in firsts):
             text += (
                 f" Tokenisers and formulas for translation metrics are those of sacreBLEU ({self._cite(_SACREBLEU)})."

@@ -120,13 +120,14 @@ class Scores:
         return self.by_metric[self.specs.index(spec)]
 
     def to_dict(self) -> dict[str, Any]:
-        return {"results": [result.to_dict() for result in self.results], "notes": list(self.dataset.notes)}
+        results = [result.to_dict() for result in self.results]
+        return {"results": results, "notes": self.dataset.all_notes} | self.dataset.about_sample
 
     def to_frame(self) -> "pd.DataFrame":
         """A row per system and metric."""
         import pandas as pd
 
-        return pd.DataFrame(self.to_dict()["results"])
+        return pd.DataFrame(self.to_dict()["results"]).assign(**self.dataset.about_sample)
 
     def rows_frame(self) -> "pd.DataFrame":
         """A row per system and item, and a column per metric; a judge's rationales follow its scores."""
@@ -139,4 +140,4 @@ class Scores:
             if any(result.counts.rationales for result in results):
                 rationales = [result.counts.rationales.get(row) for result in results for row in range(len(ids))]
                 columns[f"{results[0].metric} rationale"] = rationales
-        return pd.DataFrame(columns)
+        return pd.DataFrame(columns | self.dataset.about_sample)

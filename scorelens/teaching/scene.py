@@ -132,4 +132,4 @@ def _dataset(scene: Scene) -> Dataset:
     }
     columns |= {role: cells for role, cells in given.items() if any(cells) or role == "candidate"}
     table = inputs.Table("Candidates", columns, range(1, len(systems) + 1))
-    return inputs.build([inputs.Mapped(table, {role: role for role in columns})])
+    return inputs.build([inputs.Mapped(table, {role: role for role in columns})], keep_reasoning=True)

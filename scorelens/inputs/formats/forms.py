@@ -1,0 +1,92 @@
+"""A form's responses, as Google Forms and Microsoft Forms export them: a row per rater, and a column per question."""
+
+import re
+from collections import Counter
+from collections.abc import Sequence
+
+from scorelens.metrics import InputError
+from scorelens.wording import listing
+
+from ..cells import rating_columns
+from ..file import File, Record
+from ..grid import HEADER_SEARCH_ROWS, Row
+from ..roles import RATING_ROLES
+from ..table import Cell, plain_name
+from .format import Format, Records
+
+_GRID = re.compile(r"(.*\S)\s*\[([^\[\]]+)\]", re.DOTALL)
+_TIMES = {"timestamp", "zeitstempel", "horodateur", "marca_temporal", "completion_time"}
+_BOOKKEEPING = {*_TIMES, "id", "start_time", "last_modified_time", "score", "total_points"}
+_PERSON = re.compile(r"(?:^|_)(?:name|e_?mail|username|initials|prolific|participant|rater|annotator)(?:_|$)")
+_NUMBERED_TEXT = re.compile(r"(?:text|item|question|q|sentence|summary|output|translation|response|sample)_?\d+")
+_ABOUT_THE_RATER = re.compile(r"(?:^|_)(?:age|old|years|gender|consent)(?:_|$)")
+
+
+def _is_header(row: Row) -> bool:
+    names = list(map(plain_name, row))
+    if "completion_time" in names and "start_time" in names:  # Microsoft's, whose Id is the response's
+        return True
+    if RATING_ROLES.best("id", [n for n in names if not _NUMBERED_TEXT.fullmatch(n)]) or sum(map(bool, names)) < 3:
+        return False
+    questions = sum(bool(_GRID.fullmatch(cell.strip()) or _NUMBERED_TEXT.fullmatch(plain_name(cell))) for cell in row)
+    return next(filter(None, names)) in _TIMES or questions >= 2
+
+
+def _header(file: File) -> int | None:
+    rows = file.grid.rows[:HEADER_SEARCH_ROWS]
+    full = [k for k, row in enumerate(rows) if sum(map(bool, row)) >= 3]
+    return next((k for k in full[:1] if _is_header(rows[k])), None)
+
+
+def _grid_questions(titles: Sequence[str]) -> dict[int, tuple[str, str]]:
+    """The item and dimension of each title such as "Text 1 [Fluency]", or "Fluency [Text 1]"."""
+    pairs = {k: (match[1], match[2]) for k, title in enumerate(titles) if (match := _GRID.fullmatch(title))}
+    numbered = [all(re.search(r"\d", pair[side]) for pair in pairs.values()) for side in (0, 1)]
+    lone = len({outer for outer, _ in pairs.values()}) == 1  # one grid, with a row for each text
+    swapped = (numbered[1] and not numbered[0]) or lone
+    return {k: (inner, outer) if swapped else (outer, inner) for k, (outer, inner) in pairs.items()}
+
+
+def responses(file: File, titles: Sequence[str], rows: Sequence[Row], notes: Sequence[str] = ()) -> Records:
+    """`titles` are the questions as the raters saw them."""
+    columns = [[row[k].strip() if k < len(row) else "" for row in rows] for k in range(len(titles))]
+    asked = [k for k, title in enumerate(titles) if title and plain_name(title) not in _BOOKKEEPING]
+    personal = [k for k in asked if _PERSON.search(plain_name(titles[k])) and not _GRID.fullmatch(titles[k])]
+    names = (columns[k] for k in personal if all(columns[k]) and len(set(columns[k])) > len(rows) / 2)
+    raters = next(names, [f"response {number}" for number in range(1, len(rows) + 1)])
+    questions = _grid_questions(titles)
+    if not questions:
+        others: dict[str, list[Cell]] = {
+            str(k): list(columns[k])
+            for k in asked
+            if k not in personal and not _ABOUT_THE_RATER.search(plain_name(titles[k]))
+        }
+        questions = {k: (titles[k], "rating") for k in map(int, rating_columns(others))}
+    if twice := [item for (item, _), count in Counter(questions.values()).items() if count > 1]:
+        raise InputError(f'{file.name} asks "{twice[0]}" twice. Title each question as in "Text 1 [Fluency]".')
+    records: dict[tuple[int, str], Record] = {}
+    for k, (item, dimension) in questions.items():
+        for row, rater in enumerate(raters):
+            records.setdefault((row, item), {"id": item, "rater": rater})[dimension] = columns[k][row]
+    unused = [titles[k][:40] for k in asked if k not in questions and k not in personal]
+    return Records(
+        list(records.values()), notes=[*notes, *([f"questions not used: {listing(unused)}."] if unused else [])]
+    )
+
+
+def _read(file: File) -> Records:
+    header, *rows = file.grid.rows[_header(file) or 0 :]
+    return responses(file, [title.strip() for title in header], [row for row in rows if row != header])
+
+
+FORMATS = (
+    Format(
+        "form",
+        "a form's responses",
+        'Google or Microsoft Forms: a row per rater. In "Text 1 [Fluency]" the bracket is the dimension. Without '
+        "brackets, each question is an item.",
+        lambda file: _header(file) is not None,
+        _read,
+        "ratings",
+    ),
+)

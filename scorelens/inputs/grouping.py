@@ -1,0 +1,114 @@
+"""Files with a row per reference, as E2E and WebNLG have: rows with the same source are one item."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
+
+from scorelens.metrics import InputError, Item, Output
+from scorelens.wording import listing, plural
+
+from .pieces import Piece, averaged, numbered_references
+
+ROWS_JOINED = "rows joined by source"
+# By the share of sources that have several references: a row per reference above the first, and an ordinary test
+# set with some repeated sentences up to the second.
+_SURELY, _SURELY_NOT = 1 / 2, 1 / 3
+
+
+class GroupingNeededError(InputError):
+    """Both readings are plausible."""
+
+
+def _groups(items: Iterable[Item]) -> list[list[Item]]:
+    groups: dict[object, list[Item]] = defaultdict(list)
+    for item in items:
+        groups[(item.source or "").strip() or (item.id,)].append(item)
+    return list(groups.values())
+
+
+def _with_several_references(groups: Sequence[Sequence[Item]]) -> list[Sequence[Item]]:
+    return [group for group in groups if len(group) > 1 and len({item.references for item in group}) > 1]
+
+
+def could_be_grouped(items: Iterable[Item]) -> bool:
+    return bool(_with_several_references(_groups(items)))
+
+
+def _answers(piece: Piece, system: str, group: Sequence[Item]) -> list[Output]:
+    outputs = piece.outputs[system]
+    return [outputs[item.id] for item in group if outputs.get(item.id, Output()) != Output()]
+
+
+def _differs(piece: Piece, group: Sequence[Item]) -> bool:
+    return any(len({output[:4] for output in _answers(piece, system, group)}) > 1 for system in piece.outputs)
+
+
+def _merged(piece: Piece, groups: Sequence[Sequence[Item]]) -> Piece:
+    items, outputs = dict[str, Item](), {system: dict[str, Output]() for system in piece.outputs}
+    reasoning: dict[str, dict[str, str]] = defaultdict(dict)
+    for number, group in enumerate(groups, 1):
+        key = group[0].id if piece.key else str(number)
+        references = tuple(dict.fromkeys(text for item in group for text in item.references if text.strip()))
+        items[key] = group[0]._replace(id=key, references=references)
+        for system in outputs:
+            if answers := _answers(piece, system, group):
+                outputs[system][key] = averaged(answers)
+            if thought := piece.reasoning.get(system, {}).get(group[0].id):
+                reasoning[system][key] = thought
+    names = numbered_references([item.references for item in items.values()])
+    reading = [*piece.reading, ROWS_JOINED]
+    return replace(
+        piece, items=items, outputs=outputs, reference_names=names, reasoning=dict(reasoning), reading=reading
+    )
+
+
+def group_to_fit(piece: Piece, others: Sequence[Piece]) -> Piece:
+    """A table of references, grouped if the outputs in other files come once for each source."""
+    lengths = [other for other in others if other.outputs]
+    if piece.key or piece.outputs or not piece.reference_names or not lengths:
+        return piece
+
+    def fits(size: int) -> bool:
+        return any(other.filled_length <= size <= len(other.items) for other in lengths)
+
+    if fits(len(piece.items)):
+        return piece
+    groups = _groups(piece.items.values())
+    mostly = len(_with_several_references(groups)) > _SURELY * len(groups)
+    return _merged(piece, groups) if len(groups) < len(piece.items) and (mostly or fits(len(groups))) else piece
+
+
+def group(piece: Piece, wanted: bool | None) -> Piece:
+    """With `wanted` None, rows are grouped if most sources have several references, and each has one output."""
+    if wanted is False or not piece.reference_names:
+        return piece
+    if not any(item.source for item in piece.items.values()):
+        if wanted and not any("rows joined" in phrase for phrase in piece.reading):
+            raise InputError(f"{piece.name} has no source column, and no repeated ids, to group the references by.")
+        return piece
+    groups = _groups(piece.items.values())
+    several = _with_several_references(groups)
+    differing = [group[0].id for group in (groups if several or wanted else ()) if _differs(piece, group)]
+    if wanted and differing:
+        raise InputError(
+            f"Rows with the same source have different outputs ({listing(differing)}), so they cannot be one item. "
+            "Keep them apart (--no-group-references)."
+        )
+    if wanted:
+        return _merged(piece, groups) if len(groups) < len(piece.items) else piece
+    if not several:
+        return piece
+    share = len(several) / len(groups)
+    found = f"{len(several):,} of the {plural(len(groups), 'source')} come in several rows with different references"
+    if differing:
+        note = f"{found}. The rows stay separate items, because their outputs differ too."
+    elif share <= _SURELY_NOT:
+        note = f"{found}. The rows stay separate items, unless you group them (--group-references)."
+    elif share > _SURELY and not piece.key:
+        return _merged(piece, groups)
+    else:
+        raise GroupingNeededError(
+            f"{found}. Say whether such rows are one item with several references (--group-references), or separate "
+            "items (--no-group-references)."
+        )
+    return replace(piece, notes=[*piece.notes, note])

@@ -1,0 +1,87 @@
+"""Finds which columns identify items and systems, where their names mislead or say nothing."""
+
+import re
+from collections.abc import Collection, Iterator, Sequence
+
+from .cells import is_numeric
+from .table import IGNORE, Cell, Table, plain_name
+
+_KEY_NAME = re.compile(r"(.*_)?(id|key|no|nr|num|number|index|idx|line|row|seg|segment|item|image|file|filename)|.*id")
+_LONGEST_KEY = 200
+
+Roles = dict[str, str]
+
+
+def is_distinct(cells: Sequence[Cell]) -> bool:
+    return len(set(map(str, cells))) == len(cells)
+
+
+def _column(roles: Roles, role: str) -> str | None:
+    return next((column for column, found in roles.items() if found == role), None)
+
+
+def check_long_table(table: Table, roles: Roles, fixed: Collection[str]) -> list[str]:
+    """A table from a database numbers its systems, items and rows. Corrects `roles`, and returns notes."""
+    system, key = _column(roles, "system"), _column(roles, "id")
+    if system is None:
+        return []
+    systems = list(map(str, table.columns[system]))
+    if system not in fixed and is_numeric(table.columns[system]):
+        for name in [column for column in table.find("name") if column not in roles]:
+            names = list(map(str, table.columns[name]))
+            if len(set(zip(systems, names, strict=True))) == len(set(systems)) == len(set(names)):
+                roles |= {system: IGNORE, name: "system"}
+    asked = _column(roles, "source") or _column(roles, "reference")
+    if key is None or key in fixed or asked is None or not is_distinct(table.columns[key]):
+        return []
+    contents = list(map(str, table.columns[asked]))
+    if len(set(zip(systems, contents, strict=True))) < 1.5 * len(set(contents)):
+        return []
+    roles[key] = IGNORE
+    if roles[asked] == "source" and asked not in fixed and all(map(str.isdecimal, contents)):
+        roles[asked] = "id"
+    return [f'{table.name}: "{key}" is different in every row, so it is no item id. Items are matched by "{asked}".']
+
+
+def _possible_keys(table: Table, roles: Roles) -> Iterator[tuple[str, set[str]]]:
+    if key := _column(roles, "id"):
+        yield key, {str(cell).strip() for cell in table.columns[key]}
+        return
+    free = [c for c in table.columns if c not in roles or (plain_name(c) == "index" and roles[c] == IGNORE)]
+    if len(free) < 2 and not set(roles.values()) - {IGNORE}:  # the only column is the text
+        return
+    for column in free:
+        cells = table.columns[column]
+        if not all(isinstance(cell, str) and 0 < len(cell.strip()) <= _LONGEST_KEY for cell in cells):
+            continue
+        # Scores may be distinct too, and row numbers say less than sources do.
+        if is_numeric(cells) and (
+            not _KEY_NAME.fullmatch(plain_name(column)) or (column in roles and _column(roles, "source"))
+        ):
+            continue
+        system = _column(roles, "system")
+        repeats_expected = _column(roles, "reference") and _KEY_NAME.fullmatch(plain_name(column))
+        rows = zip(cells, table.columns[system] if system else cells, strict=True)
+        if repeats_expected or is_distinct([list(row) for row in rows]):
+            yield column, {str(cell).strip() for cell in cells}
+
+
+def find_shared_key(tables: Sequence[Table], roles: Sequence[Roles]) -> None:
+    """Where tables lack ids but have a column of the same keys, such as a file name, makes that their id."""
+    keyed = [(t, r) for t, r in zip(tables, roles, strict=True) if len(t.columns) > 1]
+    if len(keyed) < 2 or all(_column(r, "id") for _, r in keyed):
+        return
+    (guide, guide_roles), *others = sorted(keyed, key=lambda pair: _column(pair[1], "id") is None)
+    for table, table_roles in others:
+        theirs = [] if _column(table_roles, "id") else list(_possible_keys(table, table_roles))
+        for ours, our_keys in _possible_keys(guide, guide_roles) if theirs else ():
+            for column, their_keys in theirs:
+                shared = len(our_keys & their_keys)
+                same_name = plain_name(ours) == plain_name(column)
+                named_as_key = _KEY_NAME.fullmatch(plain_name(column))
+                enough = 0.5 if same_name and named_as_key else 0.9 if same_name or named_as_key else None
+                if enough and shared >= enough * min(len(our_keys), len(their_keys)):
+                    guide_roles[ours] = table_roles[column] = "id"
+                    break
+            if _column(table_roles, "id"):
+                break
