@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 import streamlit as st
 
-from scorelens.metrics import Engine, Segment
+from scorelens.metrics import Engine
 from scorelens.metrics import explanation as blocks
 from scorelens.reports.grid import Grid
 from scorelens.scoring import Result
@@ -99,15 +99,3 @@ def breakdown(result: Result, row: int, key: str, narrow: bool = False) -> None:
 
 def quotes_output(result: Result | None, row: int) -> bool:
     return bool(result and result.spec.metric.quotes_output and result.defined[row])
-
-
-def texts_of(segment: Segment, key: str, quoted: bool) -> None:
-    """What the system was given and, unless a breakdown below has `quoted` it, what it wrote."""
-    if segment.item.source:
-        text.passage("Source or question", segment.item.source)
-    if contexts := segment.output.contexts:
-        with st.expander(f"Retrieved passages ({len(contexts)})", key=f"{key}:contexts"):
-            for rank, context in enumerate(contexts[:50], 1):
-                text.passage(f"Passage {rank}", context)
-    if segment.output.text is not None and not quoted:
-        text.passage("Output", segment.candidate)

@@ -17,10 +17,12 @@ from scorelens.scoring import Result
 from scorelens.wording import p_value
 
 from . import charts, scoring, text
-from .breakdown import breakdown, quotes_output, texts_of
+from .breakdown import breakdown, quotes_output
 from .metric_picker import display
-from .segment_list import pick_row
-from .workspace import Workspace, choose
+from .mirror import choose
+from .row_table import pick_row
+from .row_view import texts_of
+from .workspace import Workspace
 
 _exclusive_ngrams = lru_cache(maxsize=8)(gaps.exclusive_ngrams)
 _by_length = lru_cache(maxsize=2)(gaps.by_length)
@@ -41,24 +43,21 @@ def test_settings() -> tuple[str, int]:
 def ranking(verdict: Verdict, baseline: str | None, systems: tuple[str, ...]) -> None:
     measure, shown, anchor = verdict.measure, display(), baseline or verdict.order[0]
     tested = any(pair.p is not None for pair in verdict.pairs)
-    groups = verdict.ranks if tested and not baseline else [[system] for system in verdict.order]
+    # Against a baseline the other systems are not tested against each other, so nothing ranks them.
+    ranked = tested and not baseline
     rows: list[list[Cell]] = []
-    for group in groups:
-        rank = f"{len(rows) + 1}{'=' * (len(group) > 1)}"
+    for group in verdict.ranks if ranked else [verdict.order]:
+        rank = f"{len(rows) + 1}=" if len(group) > 1 else str(len(rows) + 1)
         for system in group:
             pair = verdict.pair(anchor, system)
             score = shown.number(measure.common_scores[measure.systems.index(system)], measure.scale)
-            rows.append(
-                [
-                    Cell(rank),
-                    Cell(system),
-                    Cell(score, system in measure.best),
-                    Cell(p_value(pair.p_adjusted) if pair else ""),
-                ]
-            )
+            p = p_value(pair.p_adjusted) if pair else "baseline" if baseline else ""
+            cells = [Cell(system), Cell(score, system in measure.best), Cell(p)]
+            rows.append([Cell(rank), *cells] if ranked else cells)
+    columns = ["System", heading(measure), f"Adjusted p against {anchor}"]
     left, right = st.columns([2, 3], gap="large")
     with left:
-        text.grid(Grid(["Rank", "System", heading(measure), f"Adjusted p against {anchor}"], rows, labels=2))
+        text.grid(Grid(["Rank", *columns], rows, labels=2) if ranked else Grid(columns, rows, labels=1))
     with right:
         if any(pair.delta is not None for pair in verdict.pairs):
             charts.show(
@@ -67,10 +66,11 @@ def ranking(verdict: Verdict, baseline: str | None, systems: tuple[str, ...]) ->
                 "Each system's difference, with its interval",
             )
     if tested:
+        ties = "; “=” joins systems that their group's leader does not reliably beat" if ranked else ""
         text.note(
             "p is how often chance alone would give a gap this large, adjusted for the number of comparisons "
-            "(Holm). Below 0.05 the gap counts as real and its marker is filled; “=” joins systems that their group's "
-            "leader does not reliably beat. The bars, and figures in brackets, are 95% intervals for one comparison."
+            f"(Holm). Below 0.05 the gap counts as real and its marker is filled{ties}. The bars, and figures in "
+            "brackets, are 95% intervals for one comparison."
         )
     text.notes(verdict.notes)
 
@@ -145,7 +145,7 @@ def _rows(space: Workspace, measure: Measure, results: list[Result], a: str, b: 
         with column:
             text.lead(system)
             result = results[dataset.systems.index(system)] if results else None
-            texts_of(dataset.segment(system, row), f"compare:{side}", quoted=quotes_output(result, row))
+            texts_of(dataset, system, row, f"compare:{side}", quoted=quotes_output(result, row))
             if result:
                 breakdown(result, row, f"compare:{side}", narrow=True)
 

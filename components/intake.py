@@ -1,31 +1,37 @@
-"""Uploads and pastes, and the guessed roles of their columns."""
+"""Uploads and pastes, and reading them into a Dataset."""
 
 from collections.abc import Callable, Sequence
 from dataclasses import replace
-from typing import Any, TypeVar
+from typing import Any
 
 import streamlit as st
 
 from scorelens import inputs
-from scorelens.inputs.roles import Roles
 from scorelens.metrics import Dataset, InputError, digest
 from scorelens.wording import listing
 
-from . import text
-from .mirror import key_showing
+from . import hints, reading_options, text
+from .memo import kept
+from .role_editor import chosen_roles, role_editor
 
-T = TypeVar("T")
-FORMATS = "CSV, TSV, XLSX, JSON, JSON Lines, Parquet, or text files with one text a line"
+FORMATS = (
+    "Tables (CSV, XLSX, JSON, Parquet), text files with one text a line, chat logs, or the files of Inspect, "
+    "promptfoo, lm-evaluation-harness and other tools"
+)
+LineBoxes = Callable[[str], list[inputs.Source]]
 
 
-def kept(slot: str, key: object, make: Callable[[], T]) -> T:
-    """The last value made for this slot in this session, unless `key` has changed: a file is read once, not on
-    every click."""
-    found = st.session_state.get(f"kept:{slot}")
-    if found is None or found[0] != key:
-        found = st.session_state[f"kept:{slot}"] = (key, make())
-    value: T = found[1]
-    return value
+def fresh_key(form: str) -> str:
+    """The prefix of the keys under which a form keeps its texts, files and choices."""
+    return f"{form}:{st.session_state.get(f'round:{form}', 0)}:"
+
+
+def start_afresh(form: str) -> None:
+    """Empty the form, and let go of its files."""
+    for key in list(st.session_state):
+        if str(key).removeprefix("kept:").startswith(fresh_key(form)):
+            del st.session_state[key]
+    st.session_state[f"round:{form}"] = st.session_state.get(f"round:{form}", 0) + 1
 
 
 def pasted(name: str, content: str, lines: bool = False) -> list[inputs.Source]:
@@ -37,138 +43,111 @@ def pasted(name: str, content: str, lines: bool = False) -> list[inputs.Source]:
 
 
 def uploads(label: str, key: str, several: bool = True) -> list[inputs.Source]:
-    found: Any = st.file_uploader(label, accept_multiple_files=several, key=key)
-    files = found if several else [found] * bool(found)
-    return kept(
-        key, [file.file_id for file in files], lambda: [inputs.Source(file.name, file.getvalue()) for file in files]
+    """Streamlit empties an uploader that leaves the screen, so its files are kept beside it."""
+    slot = f"{key}:sources"
+
+    def keep() -> None:
+        found = st.session_state[key]
+        files = found if several else list(filter(None, [found]))
+        st.session_state[slot] = [inputs.Source(file.name, file.getvalue()) for file in files]
+
+    in_uploader: Any = st.file_uploader(label, accept_multiple_files=several, key=key, on_change=keep)
+    sources: list[inputs.Source] = st.session_state.get(slot, [])
+    if sources and not in_uploader:
+        with st.container(horizontal=True, vertical_alignment="center"):
+            st.button("Clear", key=f"{key}:clear", on_click=st.session_state.pop, args=(slot, None), size="small")
+            text.note(f"Uploaded earlier: {listing([source.name for source in sources])}.")
+    return sources
+
+
+def _line_box(name: str, key: str) -> list[inputs.Source]:
+    content = st.text_area(
+        name, height=150, placeholder="One text a line", key=f"{key}:{name}", persist_state="session"
     )
+    return pasted(name, content, lines=True)
 
 
-def read_tables(sources: Sequence[inputs.Source], roles: Roles, key: str, options: Any) -> list[inputs.Table]:
-    """`options` is the container for the reading options, which stay at hand if reading fails."""
-    with options:
-        encoding = st.text_input(
-            "Encoding", placeholder="UTF-8, UTF-16 or Windows-1252", key=f"{key}:encoding", width=280
-        ).strip()
-        literal = st.checkbox("Quotes are literal text", key=f"{key}:quotes")
-    tables = []
-    for number, given in enumerate(sources):
-        sheet_key = f"{key}:sheet:{digest([given.name, len(given.data)])}"
-        source = replace(
-            given,
-            encoding=given.encoding or encoding or None,
-            literal_quotes=literal,
-            sheet=st.session_state.get(sheet_key),
-        )
-        table = kept(f"{key}:table:{number}", source, lambda source=source: inputs.read_table(source, roles.known))  # type: ignore[misc]
-        if len(table.sheets) > 1:
-            st.selectbox(
-                "Sheet", sorted(table.sheets), sorted(table.sheets).index(table.sheets[0]), key=sheet_key, width=280
-            )
-        tables.append(table)
-    return tables
-
-
-def chosen_roles(table: inputs.Table, key: str) -> dict[str, str]:
-    choices: dict[str, str] = st.session_state.setdefault(
-        f"{key}:roles:{digest([table.name, list(table.columns)])}", {}
-    )
-    return choices
-
-
-def role_editor(tables: Sequence[inputs.Mapped], roles: Roles, key: str) -> None:
-    """Each column above a select box with its role. An open question is asked here, and a click accepts the guess."""
-
-    def choose(mapped: inputs.Mapped, column: str, role: str) -> None:
-        choices = chosen_roles(mapped.table, key)
-        choices |= {c: r for c, r in mapped.roles.items() if r == role and roles.many(role)}
-        choices |= {c: inputs.IGNORE for c, r in choices.items() if r == role and not roles.many(role)}
-        choices[column] = role
-
-    st.markdown("**What each column or file holds.** Correct any wrong guess.")
-    with st.container(horizontal=True, gap="small"):
-        for number, mapped in enumerate(tables):
-            for column in list(mapped.table.columns)[:60]:
-                role = mapped.roles[column]
-                widget = key_showing(f"{key}:role:{number}:{digest([mapped.table.name, column])}", role)
-                with st.container(width=215, gap=None):
-                    lone = column == inputs.UNNAMED and mapped.table.bare
-                    text.note(mapped.name if lone else f"{column} ({mapped.name})" if len(tables) > 1 else column)
-                    st.selectbox(
-                        f"Role of column {list(mapped.table.columns).index(column) + 1} in table {number + 1}",
-                        list(roles.labels),
-                        list(roles.labels).index(role),
-                        format_func=roles.labels.__getitem__,
-                        key=widget,
-                        label_visibility="collapsed",
-                        on_change=lambda m=mapped, c=column, w=widget: choose(m, c, st.session_state[w]),
-                    )
-    for number, mapped in enumerate(tables):
-        for question in mapped.questions:
-            column = question.columns[0]
-            with st.container(horizontal=True, vertical_alignment="center"):
-                text.callout(
-                    f"{mapped.table.name}: {question.text} Set its role above, or accept the guess.", "warning"
-                )
-                st.button(
-                    "Accept the guess",
-                    key=f"{key}:accept:{number}",
-                    on_click=choose,
-                    args=(mapped, column, mapped.roles[column]),
-                )
-
-
-def _pasted_lines(key: str) -> list[inputs.Source]:
+def boxes_for_evaluation(key: str) -> list[inputs.Source]:
     with st.container(horizontal=True):
-        references = st.number_input("References", 0, 8, 1, key=f"{key}:references", width=140)
-        systems = st.number_input("Systems", 1, 12, 2, key=f"{key}:systems", width=140)
+        references = st.number_input("References", 0, 8, 1, key=f"{key}:references", width=140, persist_state="session")
+        systems = st.number_input("Systems", 1, 12, 2, key=f"{key}:systems", width=140, persist_state="session")
     names = [f"Reference {k + 1}" for k in range(references)] + [f"System {k + 1}" for k in range(systems)]
-    columns = st.columns(3)
-    areas = [
-        columns[k % 3].text_area(name, height=150, placeholder="One text a line", key=f"{key}:{name}")
-        for k, name in enumerate(names)
-    ]
-    return [source for name, content in zip(names, areas, strict=True) for source in pasted(name, content, lines=True)]
+    columns, sources = st.columns(3), []
+    for number, name in enumerate(names):
+        with columns[number % 3]:
+            sources += _line_box(name, key)
+    return sources
 
 
-def gather(key: str, lines: bool) -> list[inputs.Source]:
-    """`lines` also offers a box for each reference and system."""
+def box_for_system(key: str) -> list[inputs.Source]:
+    return _line_box("New system", key)
+
+
+def gather(key: str, boxes: LineBoxes | None) -> list[inputs.Source]:
+    """`boxes` draws the boxes for pasted lines, if those are offered."""
     way = st.segmented_control(
         "Input",
-        ["Upload files", *["Paste lines"] * lines, "Paste a table"],
+        ["Upload files", "Paste lines", "Paste a table"] if boxes else ["Upload files", "Paste a table"],
         default="Upload files",
         required=True,
         key=f"{key}:way",
         label_visibility="collapsed",
+        persist_state="session",
     )
     if way == "Upload files":
-        return uploads(f"{FORMATS}. Several files join by id, or line by line.", f"{key}:files")
-    if way == "Paste lines":
-        return _pasted_lines(key)
-    return pasted(
-        "Pasted table",
-        st.text_area("Spreadsheet cells, CSV or JSON, with a header row", height=180, key=f"{key}:table"),
-    )
+        return uploads(f"{FORMATS}. Give several files at once to join them.", f"{key}:files")
+    if way == "Paste lines" and boxes:
+        return boxes(key)
+    label = "Spreadsheet cells, CSV or JSON, with a header row"
+    return pasted("Pasted table", st.text_area(label, height=180, key=f"{key}:table", persist_state="session"))
 
 
-def read(sources: Sequence[inputs.Source], key: str, base: Dataset | None = None) -> Dataset | None:
-    """Show the guessed roles, and return the Dataset once nothing is in doubt. With `base`, it is that one extended."""
-    options = st.expander("Reading options", type="compact").container(horizontal=True, vertical_alignment="bottom")
-    normalize = base is not None or options.checkbox("Normalise Unicode (NFC)", True, key=f"{key}:nfc")
-    tables = read_tables(sources, inputs.TEXT_ROLES, key, options)
+def _settled_roles(sources: Sequence[inputs.Source], key: str, options: Any) -> list[inputs.Mapped] | None:
+    """None while a question about the columns is open."""
+    tables = reading_options.read_tables(sources, inputs.TEXT_ROLES, key, options)
     chosen = [dict(chosen_roles(table, key)) for table in tables]
     mapped = kept(f"{key}:guess", (tables, chosen), lambda: inputs.guess(tables, chosen))
     role_editor(mapped, inputs.TEXT_ROLES, key)
-    if any(table.questions for table in mapped):
+    return None if any(table.questions for table in mapped) else mapped
+
+
+def read(sources: Sequence[inputs.Source], key: str) -> Dataset | None:
+    """Show how the files are read, and return the Dataset once nothing is in doubt."""
+    with reading_options.panel():
+        files = st.container()
+        with st.container(horizontal=True, vertical_alignment="bottom"):
+            grouping = reading_options.grouping(key)
+            keep_reasoning = reading_options.keeps_reasoning(key)
+            normalize = st.checkbox("Normalise Unicode (NFC)", True, key=f"{key}:nfc", persist_state="session")
+    if (mapped := _settled_roles(sources, key, files)) is None:
         return None
-    if base is None:
-        return kept(f"{key}:dataset", (mapped, normalize), lambda: inputs.build(mapped, normalize))
-    if len(mapped) == 1 and not mapped[0].columns("system"):
-        name = st.text_input(
-            "Name of the new system", mapped[0].name, key=f"{key}:name:{digest(mapped[0].name)}", width=280
-        ).strip()
-        mapped = kept(f"{key}:named", (mapped, name), lambda: [replace(mapped[0], name=name or mapped[0].name)])
-    extended = kept(f"{key}:dataset", (mapped, base), lambda: inputs.extend(base, mapped))
+    settings = (normalize, keep_reasoning, grouping)
+    try:
+        return kept(f"{key}:dataset", (mapped, settings), lambda: inputs.build(mapped, *settings))
+    except inputs.GroupingNeededError as question:
+        text.callout(hints.without_flags(str(question)), "warning")
+        reading_options.ask_grouping(key)
+        return None
+
+
+def _named(mapped: inputs.Mapped, key: str) -> inputs.Mapped:
+    if not mapped.is_named_by_file:
+        advice = "Needed only if the evaluation already has a system of the same name."
+        prefix = st.text_input("Put before the new systems' names", key=f"{key}:prefix", width=280, help=advice)
+        return kept(f"{key}:named", (mapped, prefix), lambda: replace(mapped, prefix=prefix.strip()))
+    name = st.text_input("Name of the new system", mapped.name, key=f"{key}:name:{digest(mapped.name)}", width=280)
+    return kept(f"{key}:named", (mapped, name), lambda: replace(mapped, name=name.strip() or mapped.name))
+
+
+def read_more(sources: Sequence[inputs.Source], key: str, base: Dataset) -> Dataset | None:
+    """As `read`, for files that add systems or numeric columns to `base`."""
+    with reading_options.panel():
+        files = st.container()
+        keep_reasoning = reading_options.keeps_reasoning(key)
+    if (mapped := _settled_roles(sources, key, files)) is None:
+        return None
+    named = [_named(mapped[0], key)] if len(mapped) == 1 else mapped
+    extended = kept(f"{key}:dataset", (named, base, keep_reasoning), lambda: inputs.extend(base, named, keep_reasoning))
     if extended.systems == base.systems and extended.number_names == base.number_names:
         raise InputError(f"There is nothing new here: the evaluation already has {listing(base.systems)}.")
     return extended

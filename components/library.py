@@ -2,11 +2,11 @@
 
 from collections.abc import Sequence
 from datetime import datetime
-from pathlib import PurePath
 
 import streamlit as st
 
 from scorelens import inputs
+from scorelens.inputs.table import unpacked_path
 from scorelens.metrics import Dataset, digest
 from scorelens.storage import Database, evaluations
 from scorelens.storage.evaluations import Evaluation
@@ -20,48 +20,65 @@ from .workspace import remember
 
 
 def _suggested_name(sources: Sequence[inputs.Source]) -> str:
-    stems = [PurePath(source.name).stem for source in sources]
+    stems = [unpacked_path(source.name).stem for source in sources]
     shared = ".".join(part for part in stems[0].split(".") if all(part in stem.split(".") for stem in stems))
     return (shared if len(shared) > 3 else "Pasted lines" if sources[0].lines else stems[0])[:200]
 
 
-def save_form(dataset: Dataset, sources: Sequence[inputs.Source], destination: str, key: str) -> None:
-    """The preview, then the button that saves the Dataset and opens it on another page."""
+def save_form(dataset: Dataset, sources: Sequence[inputs.Source], destination: str, form: str) -> None:
+    """The preview, then the button that saves the Dataset, empties the form and opens another page."""
     preview(dataset)
+    key = intake.fresh_key(form)
     with st.container(horizontal=True, vertical_alignment="bottom"):
         suggestion = _suggested_name(sources)
         name = st.text_input("Name", suggestion, key=f"{key}:name:{digest(suggestion)}", width=360)
         save = st.button("Save and score", type="primary", key=f"{key}:save")
     if save:
         remember("e", saved := evaluations.save(Database.default(), name, dataset))
-        st.session_state["intake_round"] = st.session_state.get("intake_round", 0) + 1
+        intake.start_afresh(form)
         navigation.go(destination, e=saved)
 
 
-def fresh_key(name: str) -> str:
-    """Changes after each save, which empties the form."""
-    return f"{name}:{st.session_state.get('intake_round', 0)}"
-
-
-def new_evaluation(destination: str, lines: bool = True) -> None:
-    key = fresh_key("new")
-    if sources := intake.gather(key, lines):
+def new_evaluation(destination: str, boxes: intake.LineBoxes | None = intake.boxes_for_evaluation) -> None:
+    """Each destination has a form of its own."""
+    key = intake.fresh_key(destination)
+    if sources := intake.gather(key, boxes):
         with text.refusals():
             if dataset := intake.read(sources, key):
-                save_form(dataset, sources, destination, key)
+                save_form(dataset, sources, destination, form=destination)
 
 
 @dialog("Add a system", width="large")
 def _add_system(evaluation: Evaluation) -> None:
-    db, key = Database.default(), f"add:{evaluation.id}:{evaluation.revision}"
-    st.caption("Outputs join by id, or line by line. The other systems keep their scores.")
-    if sources := intake.uploads(intake.FORMATS, key):
+    db, form = Database.default(), f"add:{evaluation.id}"
+    key = intake.fresh_key(form)
+    st.caption("Outputs join by id or source, or else line by line. The other systems keep their scores.")
+    if sources := intake.gather(key, intake.box_for_system):
         with text.refusals():
-            if dataset := intake.read(sources, key, evaluations.load(db, evaluation)):
+            if dataset := intake.read_more(sources, key, evaluations.load(db, evaluation)):
                 preview(dataset)
                 if st.button("Add", type="primary"):
                     evaluations.replace_data(db, evaluation, dataset)
+                    intake.start_afresh(form)
                     st.rerun()
+
+
+@dialog("Rename or remove a system")
+def _edit_systems(evaluation: Evaluation) -> None:
+    db = Database.default()
+    system = st.selectbox("System", evaluation.systems)
+    with st.form("system", border=False), text.refusals():
+        name = st.text_input("New name", system, key=f"system:name:{digest(system)}")
+        if st.form_submit_button("Rename the system", type="primary"):
+            renamed = evaluations.load(db, evaluation).renamed(system, evaluations.require_name(name))
+            evaluations.replace_data(db, evaluation, renamed)
+            st.rerun()
+    if len(evaluation.systems) > 1:
+        with st.expander("Remove this system"), text.refusals():
+            text.plain(f"The outputs of {system} will be gone for good. Studies keep their texts and ratings.")
+            if st.button("Remove for good"):
+                evaluations.replace_data(db, evaluation, evaluations.load(db, evaluation).without(system))
+                st.rerun()
 
 
 @dialog("Rename")
@@ -88,6 +105,7 @@ def saved_evaluations(page_size: int = 10) -> None:
     saved = evaluations.listed(Database.default())
     if not saved:
         st.caption("Nothing is saved yet.")
+    actions = {"Add a system": _add_system, "Edit systems": _edit_systems, "Rename": _rename, "Delete": _delete}
     page = st.pagination(-(-len(saved) // page_size), key="saved_page") if len(saved) > page_size else 1
     for evaluation in saved[(page - 1) * page_size : page * page_size]:
         with st.container(border=True, horizontal=True, vertical_alignment="center"):
@@ -100,6 +118,6 @@ def saved_evaluations(page_size: int = 10) -> None:
             if st.button("Open", key=f"open:{evaluation.id}"):
                 remember("e", evaluation.id)
                 navigation.go("Scores", e=evaluation.id)
-            for label, ask in (("Add a system", _add_system), ("Rename", _rename), ("Delete", _delete)):
+            for label, ask in actions.items():
                 if st.button(label, key=f"{label}:{evaluation.id}", type="tertiary"):
                     ask(evaluation)

@@ -1,8 +1,10 @@
-"""Statistics remembered between clicks. Results and measures are keyed by identity, so no data is hashed."""
+"""What is remembered between clicks. Results and measures are keyed by identity, so no data is hashed."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from functools import lru_cache
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, TypeVar
+
+import streamlit as st
 
 from scorelens import inputs
 from scorelens.analysis import comparison, verdict
@@ -13,12 +15,24 @@ from scorelens.scoring import Result, Scores
 if TYPE_CHECKING:
     from scorelens.ratings import Ratings
 
+T = TypeVar("T")
+
 _measure = lru_cache(maxsize=64)(Measure.of_results)
 weigh = lru_cache(maxsize=64)(verdict.weigh)
 narrowed = lru_cache(maxsize=4)(Dataset.narrow)
 health = lru_cache(maxsize=4)(inputs.check_health)
 offered_metrics = lru_cache(maxsize=8)(available)
 usual_metrics = lru_cache(maxsize=8)(headlines)
+
+
+def kept(slot: str, key: object, make: Callable[[], T]) -> T:
+    """The last value made for this slot in this session, unless `key` has changed: a file is read once, not on
+    every click."""
+    found = st.session_state.get(f"kept:{slot}")
+    if found is None or found[0] != key:
+        found = st.session_state[f"kept:{slot}"] = (key, make())
+    value: T = found[1]
+    return value
 
 
 def measure(results: Sequence[Result]) -> Measure:

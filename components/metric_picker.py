@@ -8,7 +8,10 @@ from scorelens.metrics import Dataset, Engine, Option, Spec, Value, digest
 from scorelens.reports.grid import Display
 
 from . import memo, text, visitor
+from .mirror import choose, set_choice
 from .scoring import OnChange
+
+_OPTIONS_OF = "options:metric"
 
 
 def display() -> Display:
@@ -22,6 +25,8 @@ def _field(option: Option, value: Value, key: str) -> Value:
     if not isinstance(value, str):
         low, high = map(type(value), option.bounds or (0, 10**6))
         return st.number_input(label, low, high, value, key=key, help=option.help)
+    if option.document:
+        return st.text_area(label, value, key=key, max_chars=20_000).strip()
     if not (option.choices or option.suggestions):
         return st.text_input(label, value, key=key, help=option.help, max_chars=2000)
     restricted = option.name == "model" and not visitor.is_owner()
@@ -37,13 +42,13 @@ def _options_form(specs: Sequence[Spec], on_change: OnChange) -> None:
     adjustable = {spec.label: spec for spec in specs if spec.metric.options}
     if not adjustable:
         return
-    spec = adjustable[st.selectbox("Options of", list(adjustable))]
+    spec = choose("Options of", adjustable, _OPTIONS_OF, width=640)
     key = digest(str(spec))
     with st.form(f"options:{key}", border=False):
-        columns = st.columns(4, gap="xsmall")
-        values = {}
-        for number, option in enumerate(sorted(spec.metric.options, key=lambda o: isinstance(o.default, bool))):
-            with columns[number % 4]:
+        options = sorted(spec.metric.options, key=lambda option: isinstance(option.default, bool))
+        wide, columns, values = st.container(), st.columns(min(4, len(options)), gap="xsmall"), {}
+        for number, option in enumerate(options):
+            with wide if option.document else columns[number % 4]:
                 values[option.name] = _field(option, spec.settings[option.name], f"{key}:{option.name}")
         with st.container(horizontal=True):
             apply, add = st.form_submit_button("Apply", type="primary"), st.form_submit_button("Add beside it")
@@ -51,6 +56,7 @@ def _options_form(specs: Sequence[Spec], on_change: OnChange) -> None:
         with text.refusals():
             changed = spec.with_options(**values)
             on_change([*specs, changed] if add else [changed if other == spec else other for other in specs])
+            set_choice(_OPTIONS_OF, changed.label)  # the label names the options
             st.rerun()
 
 

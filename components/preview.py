@@ -3,12 +3,14 @@
 import pandas as pd
 import streamlit as st
 
+from scorelens import inputs
 from scorelens.metrics import Dataset
 from scorelens.wording import listing, plural
 
-from . import memo, text
+from . import hints, memo, text
 
 PREVIEW_ROWS = 50
+NOTES_IN_VIEW = 5
 
 
 def _preview_frame(dataset: Dataset) -> pd.DataFrame:
@@ -36,14 +38,7 @@ def _preview_frame(dataset: Dataset) -> pd.DataFrame:
 
 
 def preview(dataset: Dataset) -> None:
-    counts = [
-        plural(len(dataset.items), "item"),
-        plural(len(dataset.systems), "system"),
-        plural(max(dataset.reference_counts, default=0), "reference"),
-    ]
-    text.lead(
-        ", ".join(counts + [plural(len(dataset.number_names), "numeric column")] * bool(dataset.number_names)) + "."
-    )
+    text.lead(inputs.summary(dataset))
     frame = _preview_frame(dataset)
     widths = {
         name: st.column_config.Column(width=260)
@@ -58,7 +53,11 @@ def preview(dataset: Dataset) -> None:
         placeholder="",
         alt="The first rows as they were read",
     )
-    text.notes(dataset.notes)
+    notes = list(map(hints.for_page, dataset.notes))
+    text.notes(notes[:NOTES_IN_VIEW])
+    if more := notes[NOTES_IN_VIEW:]:
+        with st.expander(plural(len(more), "more note"), type="compact"):
+            text.notes(more)
     if findings := memo.health(dataset):
         shown = [str(finding) for finding in findings[:8]] + [f"And {len(findings) - 8} more."] * (len(findings) > 8)
         text.callout("Worth a look before you score:\n" + "\n".join(shown), "warning")

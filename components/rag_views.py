@@ -12,10 +12,12 @@ from scorelens.analysis.diagnosis import OUTCOMES, Diagnosis, Thresholds
 from scorelens.metrics import Dataset, Spec, parse
 from scorelens.scoring import Scores
 
-from . import charts, intake, library, text
+from . import charts, intake, library, memo, text
 from .metric_picker import display
-from .segment_list import pick_row, row_view
-from .workspace import Workspace, choose
+from .mirror import choose
+from .row_table import pick_row
+from .row_view import row_view
+from .workspace import Workspace
 
 MAX_LISTED = 500
 _COLOURS = ("#CC79A7", "#D55E00", "#E69F00", "#0072B2", "#B8BDC6")
@@ -29,23 +31,23 @@ def is_rag(dataset: Dataset) -> bool:
 
 
 def load_log() -> None:
-    log, trec = st.tabs(["RAG log", "TREC files"])
+    log, trec = st.tabs(["RAG log", "Judgments and runs"])
     with log:
         st.caption(
             "A row per question and system, with any of: `id`, `system`, `question`, `contexts`, "
             "`answer`, `retrieved_ids`, `relevant_ids`."
         )
-        library.new_evaluation(destination="RAG", lines=False)
+        library.new_evaluation(destination="RAG", boxes=None)
     with trec, text.refusals():
-        key = library.fresh_key("trec")
+        st.caption("In the form of TREC, BEIR or MS MARCO.")
+        key = intake.fresh_key("trec")
         qrels, runs = (
             intake.uploads("Relevance judgments (qrels)", f"{key}:qrels", several=False),
             intake.uploads("Runs", f"{key}:runs"),
         )
         if qrels and runs:
-            library.save_form(
-                intake.kept(key, (qrels, runs), lambda: inputs.read_trec(qrels[0], runs)), runs, "RAG", key
-            )
+            dataset = memo.kept(key, (qrels, runs), lambda: inputs.read_trec(qrels[0], runs))
+            library.save_form(dataset, runs, "RAG", form="trec")
 
 
 def specs(space: Workspace) -> list[Spec]:

@@ -11,7 +11,8 @@ from scorelens.studies.assignment import REVOKED
 from scorelens.studies.raters import CLOSED, Rater
 
 from . import text, visitor
-from .workspace import choose, header, nothing_saved, pick_evaluation, remember
+from .mirror import choose
+from .workspace import header, nothing_saved, pick_evaluation, remember
 
 
 def _turn_away(message: str) -> NoReturn:

@@ -14,9 +14,8 @@ from scorelens.studies import raters, results
 from scorelens.wording import number
 
 from . import text
-from .mirror import key_showing
+from .mirror import choose, key_showing
 from .study_picker import Rated
-from .workspace import choose
 
 NOTABLE_BIAS = 0.125  # of the scale's range: half a point on 1 to 5
 _agreement = lru_cache(maxsize=4)(Agreement.of)

@@ -18,21 +18,23 @@ from scorelens.ratings import Ratings
 from scorelens.reports.files import ratings_frame, to_csv
 from scorelens.storage import Database, evaluations
 from scorelens.studies.importing import import_ratings
-from scorelens.wording import listing, plural
+from scorelens.wording import listing
 
-from . import intake, text
+from . import hints, intake, reading_options, text
 from .exports import download
 from .redraws import dialog
+from .role_editor import chosen_roles, role_editor
 from .study_picker import Rated
 from .workspace import remember
 
 
-def _read(source: inputs.Source) -> Ratings | None:
-    options = st.expander("Reading options", type="compact").container(horizontal=True, vertical_alignment="bottom")
-    scale = options.text_input("Whole scale", placeholder="As used, or e.g. 1-5", width=180)
-    (table,) = intake.read_tables([source], inputs.RATING_ROLES, "import", options)
-    mapped = guess_ratings(table, intake.chosen_roles(table, "import"))
-    intake.role_editor([mapped], inputs.RATING_ROLES, "import")
+def _read(source: inputs.Source, key: str) -> Ratings | None:
+    with reading_options.panel():
+        files = st.container()
+        scale = st.text_input("Whole scale", placeholder="As used, or e.g. 1-5", width=300)
+    (table,) = reading_options.read_tables([source], inputs.RATING_ROLES, key, files)
+    mapped = guess_ratings(table, chosen_roles(table, key))
+    role_editor([mapped], inputs.RATING_ROLES, key)
     layout = guess_layout(mapped)
     if not mapped.columns("rater"):
         layout = st.radio(
@@ -56,21 +58,19 @@ def _read(source: inputs.Source) -> Ratings | None:
 
 @dialog("Import ratings", width="large")
 def _import() -> None:
-    db = Database.default()
+    db, key = Database.default(), intake.fresh_key("import")
     sources = intake.uploads(
-        "A table with id, rater, system if there are several, and a column per dimension; or a column per rater",
-        "import:file",
+        "A table with id, rater, system if there are several, and a column per dimension; or a column per rater. Or "
+        "the export of a form, Mechanical Turk or Label Studio",
+        f"{key}:file",
         several=False,
     )
     with text.refusals():
-        if not sources or (ratings := _read(sources[0])) is None:
+        if not sources or (ratings := _read(sources[0], key)) is None:
             return
         scales = listing([f"{name} ({points[0]:g} to {points[-1]:g})" for name, points in ratings.scales.items()], 8)
-        text.lead(
-            f"{plural(len(ratings.frame), 'rating')} by {plural(len(ratings.raters), 'rater')} of "
-            f"{plural(ratings.frame['output'].nunique(), 'output')}."
-        )
-        text.notes([f"Dimensions: {scales}.", *ratings.all_notes])
+        text.lead(inputs.ratings_summary(ratings))
+        text.notes([f"Scales: {scales}.", *map(hints.for_page, ratings.all_notes)])
         st.dataframe(
             ratings_frame(ratings).drop(columns="output_id").head(50),
             hide_index=True,
@@ -78,14 +78,14 @@ def _import() -> None:
             alt="The first ratings as they were read",
         )
         saved = {evaluation.id: evaluation for evaluation in evaluations.listed(db)}
-        fitting = [key for key, e in saved.items() if set(ratings.systems) & set(e.systems)]
+        fitting = [e.id for e in saved.values() if set(ratings.systems) & set(e.systems)]
         with st.container(horizontal=True, vertical_alignment="bottom"):
             name = st.text_input("Name", PurePath(sources[0].name).stem, key=f"import:name:{digest(sources[0].name)}")
-            choices = [*fitting, "", *(key for key in saved if key not in fitting)]
+            choices = [*fitting, "", *(other for other in saved if other not in fitting)]
             chosen = st.selectbox(
                 "They rate the outputs of",
                 choices,
-                format_func=lambda key: saved[key].name if key else "No saved evaluation",
+                format_func=lambda choice: saved[choice].name if choice else "No saved evaluation",
                 help="Needed to see which metric agrees with the ratings.",
             )
             confirmed = st.button("Import", type="primary")
@@ -101,6 +101,7 @@ def _import() -> None:
 
 def import_button() -> None:
     if st.button("Import ratings", icon=":material/upload:"):
+        intake.start_afresh("import")
         _import()
 
 

@@ -16,7 +16,7 @@ from scorelens.reports.rating_grids import means_grid, rating_measures
 from scorelens.wording import number, plural
 
 from . import charts, memo, text
-from .workspace import choose
+from .mirror import choose
 
 _WORST_TO_BEST = [[0, "rgb(196,84,0)"], [0.5, "rgb(200,200,200)"], [1, "rgb(0,98,170)"]]
 

@@ -21,9 +21,11 @@ from scorelens.storage.evaluations import Evaluation
 from . import charts, scoring, text
 from .exports import export_button
 from .metric_picker import display, metric_picker
-from .segment_list import pick_row, row_view
+from .mirror import choose
+from .row_table import pick_row
+from .row_view import row_view
 from .study_picker import Rated
-from .workspace import choose, specs_for
+from .workspace import specs_for
 
 MAX_POINTS = 3000
 _LEVEL_MEANINGS = {

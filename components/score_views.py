@@ -12,9 +12,10 @@ from scorelens.reports.grid import Grid, score_grid, signatures
 from scorelens.scoring import Result, Scores
 from scorelens.wording import number
 
-from . import charts, memo, text
+from . import charts, hints, memo, text
 from .metric_picker import display
-from .workspace import Workspace, choose
+from .mirror import choose
+from .workspace import Workspace
 
 
 def _sentence(measures: Sequence[Measure]) -> str | None:
@@ -84,7 +85,7 @@ def closer_look(space: Workspace, scores: Scores) -> None:
 
 
 def small_print(scores: Scores) -> None:
-    if notes := [*scores.dataset.notes, *scores.notes]:
+    if notes := [*map(hints.without_flags, scores.dataset.notes), *scores.notes]:
         with st.expander(
             f"Notes on these scores ({len(notes)})",
             icon=":material/info:",

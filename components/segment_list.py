@@ -1,24 +1,28 @@
-"""The rows of an evaluation, searched, sorted and paged on the server, and one row's breakdown."""
+"""The rows of an evaluation, searched, sorted and paged on the server."""
 
-from collections.abc import Sequence
+import re
 from functools import lru_cache
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
 import streamlit as st
 from numpy.typing import NDArray
 
-from scorelens.metrics import Dataset, digest
-from scorelens.scoring import Result, Scores
+from scorelens.metrics import Dataset, Output, digest
+from scorelens.scoring import Scores
 from scorelens.wording import listing, plural
 
 from . import memo, text
-from .breakdown import breakdown, quotes_output, texts_of
 from .metric_picker import display
-from .workspace import choose
+from .mirror import choose, set_choice
+from .row_table import pick_row
+from .row_view import TEXTS, row_view
 
 PAGE_ROWS = 100
 ALL_SYSTEMS = "All systems"
+_TEXT_COLUMNS = ("Id", "System", "Output")
+_ORDER_KEY = "segments:order"
 
 
 @lru_cache(maxsize=4)
@@ -34,94 +38,87 @@ def _matching(dataset: Dataset, query: str) -> NDArray[np.bool_]:
     return np.asarray(np.array(in_output).T | np.array(in_item)[:, None])
 
 
-def _ordered(scores: Scores) -> tuple[NDArray[np.intp], str]:
-    """Draws the filters. Returns positions in the flattened [item, system] matrix, and the metric sorted by."""
-    dataset = scores.dataset
-    orders: dict[str, tuple[Sequence[Result], int] | None] = {"As loaded": None}
-    for results in scores.by_metric:
-        orders |= {
-            f"{results[0].spec.label}, {end} first": (results, sign) for end, sign in (("lowest", 1), ("highest", -1))
-        }
+class _Order(NamedTuple):
+    column: str
+    descending: bool
+
+    @property
+    def name(self) -> str:
+        if self.column in _TEXT_COLUMNS:
+            return f"{self.column}, {'Z to A' if self.descending else 'A to Z'}"
+        return f"{self.column}, {'highest' if self.descending else 'lowest'} first"
+
+
+def _output_text(output: Output) -> str:
+    return output.text or listing(output.ranking or ())
+
+
+def _naturally(text: str) -> list[str]:
+    """A sort key that puts 9 before 10."""
+    return [part.zfill(20) if part.isdecimal() else part for part in re.split(r"(\d+)", text[:100].casefold())]
+
+
+@lru_cache(maxsize=3)
+def _text_ranks(dataset: Dataset, column: str) -> NDArray[np.intp]:
+    """[item, system]"""
+    if column == "Id":
+        texts = [[item.id] for item in dataset.items]
+    elif column == "System":
+        texts = [list(dataset.systems)]
+    else:
+        texts = [list(map(_output_text, row)) for row in zip(*dataset.outputs.values(), strict=True)]
+    ranks = {text: rank for rank, text in enumerate(sorted({t for row in texts for t in row}, key=_naturally))}
+    return np.broadcast_to([[ranks[text] for text in row] for row in texts], (len(dataset.items), len(dataset.systems)))
+
+
+def _filters(scores: Scores) -> tuple[str, int | None, _Order | None]:
+    """Draws the controls. Returns the query, the position of the one system to show, and the order."""
+    columns = [*(measure.label for measure in memo.measures(scores)), *_TEXT_COLUMNS]
+    orders = [_Order(column, descending) for column in columns for descending in (False, True)]
+    systems = {ALL_SYSTEMS: None} | {name: k for k, name in enumerate(scores.dataset.systems)}
     with st.container(horizontal=True, vertical_alignment="bottom"):
-        query = (
-            st.text_input(
-                "Search the texts, or give an id", type="search", key="segments:query", persist_state="session"
-            )
-            .strip()
-            .casefold()
+        query = st.text_input(
+            "Search the texts, or give an id", type="search", key="segments:query", persist_state="session"
         )
-        system = choose(
-            "System", {ALL_SYSTEMS: None} | {name: k for k, name in enumerate(dataset.systems)}, "segments:system"
-        )
-        order = choose("Sort by", orders, "segments:order")
+        system = choose("System", systems, "segments:system")
+        order = choose("Sort by", {"As loaded": None} | {order.name: order for order in orders}, _ORDER_KEY)
+    return query.strip().casefold(), system, order
+
+
+def _positions(scores: Scores, query: str, system: int | None, order: _Order | None) -> NDArray[np.intp]:
+    """Of the rows to list, in the flattened [item, system] matrix. Rows with no score come last."""
+    dataset = scores.dataset
     keep = _matching(dataset, query) if query else np.ones((len(dataset.items), len(dataset.systems)), bool)
     positions = np.flatnonzero(keep if system is None else keep & (np.arange(len(dataset.systems)) == system))
-    if order:
-        positions = positions[np.argsort(order[1] * memo.measure(order[0]).rows.ravel()[positions], kind="stable")]
-    return positions, order[0][0].spec.label if order else ""
-
-
-def pick_row(frame: pd.DataFrame, key: str, description: str, height: int = 285) -> int:
-    """A table of which one row is always picked. Returns that row's position."""
-    numbers = {
-        name: st.column_config.NumberColumn(format="%.4f" if display().unit else "%.2f")
-        for name in frame.select_dtypes(float)
-    }
-    texts = {
-        name: st.column_config.TextColumn(width=380)
-        for name in frame.select_dtypes(exclude="number")
-        if frame[name].str.len().max() > 50
-    }
-    key = f"{key}:{digest(frame.iloc[:, :2].astype(str).to_numpy().tolist())}"
-
-    def pick_the_clicked_row() -> None:
-        for row, _ in st.session_state[key]["selection"].get("cells", ()):
-            st.session_state[key] = {"selection": {"rows": [row], "cells": []}}
-
-    picked = st.dataframe(
-        frame,
-        hide_index=True,
-        height=min(height, 38 + 35 * len(frame)),
-        column_config={str(name): config for name, config in (numbers | texts).items()},
-        on_select=pick_the_clicked_row,
-        selection_mode=["single-row-required", "single-cell"],
-        placeholder="n/a",
-        key=key,
-        alt=description,
-    )
-    return int(next(iter(picked.selection.rows), 0))
+    if order is None:
+        return positions
+    scored = {measure.label: measure.rows for measure in memo.measures(scores)}
+    values = (scored[order.column] if order.column in scored else _text_ranks(dataset, order.column)).ravel()[positions]
+    return positions[np.argsort(-values if order.descending else values, kind="stable")]
 
 
 def segment_list(scores: Scores) -> None:
-    """The list and, below it, the picked row, explained on the metric that the list is sorted by."""
-    dataset, (positions, sorted_by) = scores.dataset, _ordered(scores)
+    """The list and, below it, the picked row. Its breakdown opens on the metric that the list is sorted by."""
+    dataset, (query, system, order) = scores.dataset, _filters(scores)
+    positions = _positions(scores, query, system, order)
     if not len(positions):
         text.callout("No row matches.")
         return
     slot, pages = st.container(), -(-len(positions) // PAGE_ROWS)
+    view = digest([query, system, order, pages, st.query_params.get("e")])  # another view starts on page 1
     with st.container(horizontal=True, vertical_alignment="center"):
-        st.caption(f"{plural(len(positions), 'row')}. Click one to see why it scored as it did.")
-        page = st.pagination(pages, key=f"segments:page:{pages}") if pages > 1 else 1
+        st.caption(f"{plural(len(positions), 'row')}. Click one to read it, or a column's name to sort them all.")
+        page = st.pagination(pages, key=f"segments:page:{view}") if pages > 1 else 1
     rows, systems = np.divmod(positions[(page - 1) * PAGE_ROWS : page * PAGE_ROWS], len(dataset.systems))
     segments = [dataset.segment(dataset.systems[k], row) for row, k in zip(rows, systems, strict=True)]
     columns: dict[str, object] = {"Id": [s.item.id for s in segments], "System": [dataset.systems[k] for k in systems]}
-    columns["Output"] = [(s.candidate or listing(s.output.ranking or ()))[:300] for s in segments]
+    columns["Output"] = [_output_text(s.output)[:300] for s in segments]
     columns |= {m.label: m.rows[rows, systems] * display().factor(m.scale) for m in memo.measures(scores)}
+
+    def sort_by(column: str) -> None:
+        set_choice(_ORDER_KEY, _Order(column, descending=order == _Order(column, False)).name)
+
+    labels = {order.column: f"{order.column} {'▼' if order.descending else '▲'}"} if order else {}
     with slot:
-        at = pick_row(pd.DataFrame(columns), "segments", "Rows and their scores")
-    if scores.by_metric:
-        row_view(scores, int(rows[at]), int(systems[at]), "segments", sorted_by)
-
-
-def row_view(scores: Scores, row: int, system: int, key: str, first: str = "") -> None:
-    """One segment's texts and breakdown. `first` is the label of the metric to open on."""
-    dataset = scores.dataset
-    segment = dataset.segment(dataset.systems[system], row)
-    by_label = {results[0].spec.label: results[system] for results in scores.by_metric}
-    with st.container(horizontal=True, vertical_alignment="bottom"):
-        text.lead(f"Row {segment.item.id} · {dataset.systems[system]}")
-        result = choose(
-            "Explain", by_label, f"{key}:metric:{first}", list(by_label).index(first) if first in by_label else 0
-        )
-    texts_of(segment, key, quotes_output(result, row))
-    breakdown(result, row, key)
+        at = pick_row(pd.DataFrame(columns), f"segments:{view}", "Rows and their scores", 285, sort_by, labels)
+    row_view(scores, int(rows[at]), int(systems[at]), "segments", order.column if order else "", TEXTS)

@@ -11,9 +11,10 @@ from scorelens.wording import plural
 
 from . import sharing, text, visitor
 from .exports import download
+from .mirror import choose
 from .redraws import dialog
 from .study_picker import REFRESH_SECONDS
-from .workspace import choose
+from .workspace import forget
 
 
 def _status(rater: raters.Rater) -> str:
@@ -92,6 +93,7 @@ def _delete(study: store.Study) -> None:
     )
     if st.button("Delete for good", type="primary"):
         store.delete(Database.default(), study.id)
+        forget("study")
         st.rerun()
 
 

@@ -1,12 +1,12 @@
 """Choosing a study, and its ratings as of now."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import lru_cache
 
 import pandas as pd
 import streamlit as st
 
-from scorelens.metrics import InputError
+from scorelens.metrics import Dataset, InputError
 from scorelens.ratings import Ratings
 from scorelens.storage import Database
 from scorelens.studies import results, store
@@ -15,7 +15,8 @@ from scorelens.studies.importing import import_ratings
 from scorelens.teaching.examples import example, simulated_ratings
 
 from . import redraws
-from .workspace import Workspace, choose, open_example, pick, remember
+from .mirror import choose
+from .workspace import Workspace, open_example, pick, remember
 
 REFRESH_SECONDS = 4
 
@@ -45,7 +46,14 @@ def rated(study: store.Study) -> Rated:
 
 def pick_study() -> store.Study | None:
     studies = {study.id: study for study in store.listed(Database.default())}
-    return studies[pick("Study", "study", {key: study.title for key, study in studies.items()})] if studies else None
+    chosen = pick("Study", "study", {key: study.title for key, study in studies.items()})
+    return studies[chosen] if chosen else None
+
+
+@lru_cache(maxsize=8)
+def _under_present_names(found: Rated, dataset: Dataset) -> Rated:
+    texts = store.texts(Database.default(), found.study.id)
+    return replace(found, ratings=found.ratings.credited_to(dataset, texts)) if texts else found
 
 
 def ratings_of(space: Workspace) -> Rated | None:
@@ -55,7 +63,7 @@ def ratings_of(space: Workspace) -> Rated | None:
         s for s in store.listed(Database.default()) if s.evaluation_id == space.evaluation.id
     ):
         try:
-            (candidate := rated(study)).ratings.matched(space.dataset)
+            (candidate := _under_present_names(rated(study), space.whole)).ratings.matched(space.dataset)
         except InputError:  # none yet, or none of the rows in view
             continue
         found[study.title if study.title not in found else f"{study.title} ({number + 1})"] = candidate

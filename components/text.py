@@ -10,12 +10,23 @@ from pathlib import Path
 from typing import Literal
 
 import streamlit as st
+from markdown_it import MarkdownIt
 
 from scorelens.metrics import ScorelensError
 from scorelens.reports.grid import Grid
 from scorelens.reports.markup import to_html
 
+from . import hints
+
 Tone = Literal["info", "success", "warning", "error"]
+MAX_CHARACTERS = 100_000
+# Links, images and HTML stay the text that was written, so nothing is fetched, run or hidden.
+_MARKDOWN = (
+    MarkdownIt("commonmark", {"html": False, "breaks": True})
+    .enable(["table", "strikethrough"])
+    .disable(["link", "image", "autolink", "reference"])
+)
+_PLAIN_TOKENS = {"paragraph_open", "paragraph_close", "inline", "text", "softbreak", "hardbreak"}
 
 
 @cache
@@ -53,6 +64,21 @@ def passage(label: str, text: str) -> None:
     st.html(_paragraph("sl-label", label) + _paragraph("sl-text sl-passage", text or "(empty)", 'tabindex="0"'))
 
 
+def has_markdown(text: str) -> bool:
+    tokens = _MARKDOWN.parse(text[:5000])
+    return any(token.type not in _PLAIN_TOKENS for block in tokens for token in (block, *(block.children or ())))
+
+
+def readable(text: str, label: str = "", rendered: bool = False) -> None:
+    """A text with room to be read whole: as it was written, or `rendered` as Markdown."""
+    if len(text) > MAX_CHARACTERS:
+        text = f"{text[:MAX_CHARACTERS]}\n\n(And {len(text) - MAX_CHARACTERS:,} more characters.)"
+    body = _paragraph("sl-text sl-readable", text or "(empty)", 'tabindex="0"')
+    if rendered and text.strip():
+        body = f'<div class="sl-markdown sl-readable" dir="auto" tabindex="0">{_MARKDOWN.render(text)}</div>'
+    st.html(_paragraph("sl-label", label) + body if label else body)
+
+
 def notes(texts: Iterable[str]) -> None:
     if items := "".join(f"<li>{html.escape(text)}</li>" for text in dict.fromkeys(texts)):
         st.html(f'<ul class="sl-notes">{items}</ul>')
@@ -69,4 +95,4 @@ def refusals() -> Iterator[None]:
     try:
         yield
     except ScorelensError as error:
-        callout(str(error), "error")
+        callout(hints.for_page(str(error)), "error")

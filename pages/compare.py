@@ -4,7 +4,8 @@ import streamlit as st
 
 from components import compare_views, exports, memo, scoring, study_picker, text
 from components.metric_picker import display
-from components.workspace import choose, example_buttons, header, workspace
+from components.mirror import choose
+from components.workspace import example_buttons, header, workspace
 from scorelens.analysis.comparison import disagreement
 
 space = workspace(header("Compare"))

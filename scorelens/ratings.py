@@ -79,6 +79,29 @@ class Ratings:
         lost = [f"{(~known).sum():,} ratings are of items or systems that are not among the texts, and are left out."]
         return replace(self, frame=frame[known], notes=(*self.notes, *(() if known.all() else lost)))
 
+    def credited_to(self, dataset: Dataset, rated: Dataset) -> "Ratings":
+        """Under the names that `dataset` has now for the systems in `rated`, the texts that the raters saw.
+
+        Since then a system may have been renamed, or removed and its name given to another.
+        """
+
+        def has_same_texts(old: str, new: str) -> bool:
+            now = (dataset.outputs[new][dataset.rows[item.id]] for item in rated.items)
+            return all(
+                (a.text, a.contexts) == (b.text, b.contexts) for a, b in zip(rated.outputs[old], now, strict=True)
+            )
+
+        names = {old: old for old in rated.systems if old in dataset.systems and has_same_texts(old, old)}
+        for old in (old for old in rated.systems if old not in names):
+            free = (new for new in dataset.systems if new not in names.values() and has_same_texts(old, new))
+            if (new := next(free, None)) is not None:
+                names[old] = new
+        frame = self.frame[self.frame["system"].isin(names.keys())]
+        notes = self.notes
+        if gone := [system for system in self.systems if system not in names]:
+            notes += (f"Ratings of systems that are not in the evaluation are left out: {listing(gone)}.",)
+        return replace(self, frame=frame.assign(system=frame["system"].map(names)), notes=notes)
+
     def means(self, dimension: str | None, items: Collection[str], systems: Collection[str]) -> Floats:
         """Mean rating [item, system] on one dimension or, for None, the mean of the dimensions' means."""
         frame = self.frame if dimension is None else self.frame[self.frame["dimension"] == dimension]

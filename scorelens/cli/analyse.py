@@ -68,19 +68,20 @@ def _scored(arguments: Arguments) -> Scores:
 
 def _score(dataset: Dataset, names: Sequence[str], arguments: Arguments) -> Scores:
     scores = api.score(dataset, names, **options.scoring_options(arguments))
-    _say(scores.notes)
     options.write_rows(scores, arguments)
     return scores
 
 
 def _emit_scores(scores: Scores, style: str, brief: bool = False) -> None:
     """A `brief` table has one metric of each family."""
+    specs = one_per_family(scores.specs, scores.dataset) if brief and style in _WRITERS else scores.specs
+    shown = Scores(scores.dataset, list(map(scores.of, specs)))
+    _say(shown.notes)
+    if hidden := [spec.name for spec in scores.specs if spec not in specs]:
+        _say([f"Also scored: {', '.join(hidden)}. Name one with -m, or see them all with --format csv."])
 
     def grids() -> list[Grid]:
-        shown = one_per_family(scores.specs, scores.dataset) if brief else scores.specs
-        if hidden := [spec.name for spec in scores.specs if spec not in shown]:
-            _say([f"Also scored: {', '.join(hidden)}. Name one with -m, or see them all with --format csv."])
-        found = measures(Scores(scores.dataset, list(map(scores.of, shown))))
+        found = measures(shown)
         footnotes = [*filter(None, [scores.dataset.sample]), *signatures(found)]
         return [score_grid(scores.dataset.systems, found, Display(), footnotes=footnotes)]
 
@@ -112,7 +113,7 @@ def compare(**arguments: Any) -> None:
         test=_TEST_NAMES[arguments["test"]],
         seed=arguments["seed"],
     )
-    _say(found.notes)
+    _say([*found.scores.notes, *found.notes])
     grids = [
         comparison_grid(found, Display()),
         *([pair_grid(found.verdicts, Display())] * (arguments["style"] != "latex")),
@@ -178,7 +179,7 @@ def correlate(**arguments: Any) -> None:
     ratings = _ratings(arguments)
     scores = _scored(arguments)
     found = api.correlate(scores, ratings=ratings, coefficient=arguments["coefficient"], seed=arguments["seed"])
-    _say(found.notes)
+    _say([*scores.notes, *found.notes])
     document: dict[str, Any] = found.to_dict() | scores.dataset.about_sample
     sentences = [verdict["sentence"] for verdict in document["verdicts"] if verdict["level"] == found.usual_level]
     _emit(arguments["style"], document, "correlations", lambda: [correlation_grid(document)], sentences)

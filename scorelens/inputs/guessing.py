@@ -97,7 +97,7 @@ def _name_lone_texts(drafts: Sequence[_Draft]) -> None:
     if unnamed and len(drafts) > 1 and not any(draft.has("reference") for draft in drafts):
         unnamed[0].roles[UNNAMED] = "reference"
         if len(unnamed) > 1:
-            question = "Is this translation the reference, or a system's? A flag would say (--ref, --cand)."
+            question = "Is this translation the reference (--ref), or a system's (--cand)?"
             unnamed[0].questions.append(Question(question, (UNNAMED,)))
 
 
@@ -136,7 +136,7 @@ def _find_candidates(draft: _Draft) -> None:
             draft.notes.append(f"{draft.table.name}: took each of these columns as a system: {listing(systems, 12)}.")
     elif len(vague := [column for column in systems if plain_name(column) in _VAGUE_OUTPUT_NAMES]) == 1:
         draft.roles[vague[0]] = "candidate"
-    elif likely := systems or draft.columns("reference"):
+    elif likely := systems or [c for c in draft.columns("reference") if c not in draft.table.roles]:
         draft.roles[likely[0]] = "candidate"
         question = f'No column is named as a candidate. Does "{likely[0]}" hold the systems\' outputs?'
         draft.questions.append(Question(question, (likely[0],)))

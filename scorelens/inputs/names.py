@@ -11,6 +11,7 @@ _ROLES = {
     "source": r"src|sources?|questions?|queries|prompts|inputs?",
 }
 _DOT = re.compile(r"(?<!\d)\.|\.(?!\d)")  # between two digits it is part of a version, as in llama-3.1
+_TIME = re.compile(r"\d{4}-\d\d-\d\dT[\d.-]+")  # the harness puts it in the names, and the model in the folder's
 
 
 def role_in_name(file: str) -> str | None:
@@ -22,7 +23,7 @@ def short_names(files: Sequence[str]) -> list[str]:
     """What tells the files apart: test.hyp.A.de and test.hyp.B.de are A and B."""
     paths = list(map(unpacked_path, files))
     folders = [path.parent.name for path in paths]
-    if len(paths) > 1 and len({path.name for path in paths}) == 1 and len(set(folders)) == len(paths):
+    if len(paths) > 1 and len({_TIME.sub("", path.name) for path in paths}) == 1 and len(set(folders)) == len(paths):
         return folders
     split = [_DOT.split(path.stem if re.fullmatch(r"\.[A-Za-z]{2,7}", path.suffix) else path.name) for path in paths]
     while len(split) > 1 and all(len(parts) > 1 and parts[0] == split[0][0] for parts in split):

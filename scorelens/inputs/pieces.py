@@ -252,6 +252,10 @@ def _collect_outputs(
     return [key for _, key in repeats]
 
 
+def _prefixed(mapped: Mapped, system: str) -> str:
+    return f"{mapped.prefix}: {system}" if mapped.prefix else system
+
+
 def _read_outputs(reader: _Reader, piece: Piece, ids: Sequence[str], systems: Sequence[str] | None) -> list[str]:
     """Fills in the piece's outputs. Returns the ids that were repeated with the same output."""
     mapped, table = reader.mapped, reader.table
@@ -269,10 +273,8 @@ def _read_outputs(reader: _Reader, piece: Piece, ids: Sequence[str], systems: Se
             piece.notes.append(f'{table.name}: the comma in "{doubtful}" ({column}) is read as a decimal point.')
     repeated: list[str] = []
     for column in candidates or [""]:
-        generic = len(candidates) < 2 and (
-            table.bare or table.tool or not column or TEXT_ROLES.known(column) or "." in column
-        )
-        keys = list(zip(systems or repeat(cells.as_name(mapped.name if generic else column)), ids, strict=False))
+        system = cells.as_name(mapped.name if mapped.is_named_by_file else _prefixed(mapped, column))
+        keys = list(zip(systems or repeat(system), ids, strict=False))
         texts = reader.read(column, reader.text) if column else absent
         outputs = list(map(Output, texts, contexts, ranking, logprobs, numbers))
         repeated += _collect_outputs(reader, keys, outputs, piece.outputs)
@@ -298,7 +300,7 @@ def read_piece(mapped: Mapped, normalize: bool, group_references: bool | None = 
             f"({listing(candidates)}). Keep one of the two."
         )
     if systems and mapped.prefix:
-        systems = [f"{mapped.prefix}: {system}" for system in systems]
+        systems = [_prefixed(mapped, system) for system in systems]
     sources = reader.one("source", lambda cell: reader.clean("\n\n".join(cells.flatten(cell))) or None)
     sources = sources or [None] * len(table)
     references, reference_names = reader.references()

@@ -30,6 +30,14 @@ class Mapped:
     def columns(self, role: str) -> list[str]:
         return [column for column in self.table.columns if self.roles[column] == role]
 
+    @property
+    def is_named_by_file(self) -> bool:
+        """Whether it holds one system, to which no column gives a name."""
+        candidates = self.columns("candidate")
+        if self.columns("system") or len(candidates) > 1:
+            return False
+        return self.table.bare or bool(self.table.tool) or all(TEXT_ROLES.known(c) or "." in c for c in candidates)
+
     def require_settled(self) -> None:
         for question in self.questions:
             raise InputError(

@@ -82,4 +82,4 @@ def correlation_grid(found: Mapping[str, Any]) -> Grid:
         "Kendall",
         f"95% interval ({found['interval_of'].title()})",
     ]
-    return Grid.plain(header, rows, labels=3, digits=3)
+    return Grid.plain(header, rows, [found["sample"]] if "sample" in found else [], labels=3, digits=3)

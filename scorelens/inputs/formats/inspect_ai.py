@@ -97,8 +97,12 @@ def _read(file: File) -> Records:
         notes.append(f"{plural(len(failed), 'sample')} ended in an error ({listing(failed)}).")
     if log.get("status", "success") != "success":
         notes.append("the run did not finish, so samples may be missing.")
+    rows = [_row(sample, f"{model} (epoch {sample['epoch']})" if len(epochs) > 1 else model) for sample in samples]
+    if all(row["candidate"] is None for row in rows):
+        cause = "the run ended in an error" if failed or log.get("error") else "no samples were logged"
+        raise InputError(f"{file.name} is an Inspect log with no outputs: {cause}.")
     return Records(
-        [_row(sample, f"{model} (epoch {sample['epoch']})" if len(epochs) > 1 else model) for sample in samples],
+        rows,
         numbers=list(map(_numbers, samples)),
         tags=[simple_fields(sample.get("metadata")) for sample in samples],
         notes=notes,
