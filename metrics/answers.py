@@ -29,7 +29,7 @@ _RULE_DECIDES = (
 )
 
 
-def normalize(answer: str, rule: str = "squad") -> list[str]:
+def normalize(answer: str, rule: str = "squad", by_character: bool = False) -> list[str]:
     """The answer's words. An answer such as "A" or "+" is not reduced to nothing, as it is in SQuAD's script."""
     if rule == "squad":
         lowered = answer.lower()
@@ -38,8 +38,15 @@ def normalize(answer: str, rule: str = "squad") -> list[str]:
         lowered = unicodedata.normalize("NFKC", answer).casefold().replace("i\u0307", "i")  # İ folds to i and a dot
         signed = _THOUSANDS.sub("", _DASH.sub("-", lowered.replace("\u2044", "/")))
         bare = _PUNCTUATION.sub(lambda match: match[1] or "", signed)
-    bare = bare if bare.isascii() else space_characters(bare)
+    bare = space_characters(bare) if by_character else bare
     return _ARTICLES.sub(" ", bare).split() or bare.split() or lowered.split()
+
+
+def _words(segment: Segment, rule: str) -> list[list[str]]:
+    """Of the candidate, then of each reference. Where no reference is in a script without spaces, such a word in
+    the candidate stays one word, as in SQuAD's script."""
+    by_character = any(not text.isascii() and space_characters(text) != text for text in segment.references)
+    return [normalize(text, rule, by_character) for text in (segment.candidate, *segment.references)]
 
 
 def _rules_agree(segment: Segment) -> bool:
@@ -84,14 +91,14 @@ def _normalized_table(segment: Segment, rule: str) -> Table:
     texts = {"Candidate": segment.candidate} | {
         reference_label(k, len(references)): r for k, r in enumerate(references)
     }
-    rows = [(label, text, " ".join(normalize(text, rule))) for label, text in texts.items()]
+    rows = [(*given, " ".join(words)) for given, words in zip(texts.items(), _words(segment, rule), strict=True)]
     return Table("Without case, punctuation and articles", ("Text", "As given", "Normalised"), rows)
 
 
 class ExactMatchScorer(AnswerScorer):
     def compare(self, segment: Segment, rule: str) -> Sequence[float]:
-        given = normalize(segment.candidate, rule)
-        return [100.0 * any(given == normalize(reference, rule) for reference in segment.references)]
+        given, *references = _words(segment, rule)
+        return [100.0 * (given in references)]
 
     def show(self, segment: Segment, rule: str) -> Explanation:
         (score,) = self.compare(segment, rule)
@@ -100,12 +107,12 @@ class ExactMatchScorer(AnswerScorer):
         return Explanation(score, [_normalized_table(segment, rule)], [formula])
 
 
-def _best_overlap(segment: Segment, rule: str) -> tuple[float, float, float, int, str]:
-    """F, precision, recall and shared words against the best reference, and that reference."""
-    ours = Counter(normalize(segment.candidate, rule))
-    found = []
-    for reference in segment.references:
-        theirs = Counter(normalize(reference, rule))
+def _best_overlap(segment: Segment, rule: str) -> tuple[float, float, float, int, list[str]]:
+    """F, precision, recall and shared words against the best reference, and that reference's words."""
+    given, *references = _words(segment, rule)
+    ours, found = Counter(given), []
+    for reference in references:
+        theirs = Counter(reference)
         shared = (ours & theirs).total()
         f = 200 * shared / (ours.total() + theirs.total())
         found.append((f, 100 * shared / max(ours.total(), 1), 100 * shared / theirs.total(), shared, reference))
@@ -119,8 +126,8 @@ class TokenF1Scorer(AnswerScorer):
         return _best_overlap(segment, rule)[:3]
 
     def show(self, segment: Segment, rule: str) -> Explanation:
-        f, precision, recall, shared, reference = _best_overlap(segment, rule)
-        ours, theirs = normalize(segment.candidate, rule), normalize(reference, rule)
+        f, precision, recall, shared, theirs = _best_overlap(segment, rule)
+        ours = _words(segment, rule)[0]
         lines = [
             ngram_line("Candidate", ours, 1, Counter(ngrams(theirs, 1))),
             ngram_line("Best reference", theirs, 1, Counter(ngrams(ours, 1))),
@@ -157,7 +164,7 @@ _answer = partial(
     caveats=("Made for short English answers; a right answer in a full sentence scores low.",),
     differences=(
         'An answer made only of articles or punctuation, such as the option "A", keeps them.',
-        "Scripts without spaces are split into characters.",
+        "Where a reference is in a script without spaces, that script is split into characters.",
         'Where an empty list of answers marks a question as unanswerable, an empty output or "no answer" is right.',
     ),
 )

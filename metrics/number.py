@@ -25,6 +25,7 @@ _TRIMMINGS = re.compile(
 )
 _UNIT = re.compile(r"\\(?:text|mathrm|mbox)\s*\{[^{}\d]*\}(?:\^\{?\d\}?)?")
 _FINAL_MARK = re.compile(r"####[ \t]*(?=[-−$€£]*\d[^\n]*\s*\Z)")  # GSM8K's; a Markdown heading has text below it
+_ROUNDING = Fraction(1, 10**12)  # so that 0.3333333333333333 is 1/3
 _SWAP_SEPARATORS = str.maketrans(",.", ".,")
 
 
@@ -80,9 +81,11 @@ class NumberScorer(MeanScorer):
     def _find(self, text: str) -> Found | None:
         return find_number(text, self.settings["decimal"] == "comma")
 
-    def _allowed(self, right: Fraction) -> Fraction:
+    def _is_near(self, given: Fraction, right: Fraction) -> bool:
         tolerance, relative = (Fraction(str(self.settings[name])) for name in ("tolerance", "relative"))
-        return max(tolerance, relative * abs(right))
+        if given.denominator > 1 or right.denominator > 1:
+            relative = max(relative, _ROUNDING)
+        return abs(given - right) <= max(tolerance, relative * abs(right))
 
     def _judge(self, segment: Segment) -> tuple[float, list[str]]:
         """The row's score, and notes on it."""
@@ -98,7 +101,7 @@ class NumberScorer(MeanScorer):
             return 0.0, [*notes, "An output with no number counts as a failure."] if segment.candidate else notes
         if re.search(r"\d[,.]$", segment.candidate[max(0, given.start - 2) : given.start]):
             notes.append("A number seems to have another decimal sign. See the option decimal.")
-        return 100.0 * any(abs(given.value - right) <= self._allowed(right) for right in rights), notes
+        return 100.0 * any(self._is_near(given.value, right) for right in rights), notes
 
     def count(self, segments: Sequence[Segment]) -> Counts:
         judged = list(map(self._judge, segments))
@@ -145,13 +148,13 @@ METRICS = (
         scorer=NumberScorer,
         options=(
             Option("tolerance", 0.0, "How far off a number may be."),
-            Option("relative", 1e-9, "The same, as a share of the reference: 0.01 is 1%.", bounds=(0, 1000)),
+            Option("relative", 0.0, "The same, as a share of the reference: 0.01 is 1%.", bounds=(0, 1000)),
             Option("decimal", "point", "The decimal sign. The other one groups digits.", choices=("point", "comma")),
         ),
         suits=_has_numeric_answers,
         caveats=(
             "`number` reads digits, fractions and powers of ten. It ignores units, so 50% is 50, and it does not "
-            "read words or evaluate expressions.",
+            "read words or evaluate expressions. Unless both are whole, numbers may differ by one part in 10¹².",
         ),
     ),
 )

@@ -1,13 +1,17 @@
 """Short ways to write test inputs."""
 
+import json
+from pathlib import Path
+
 import pytest
 from hypothesis import strategies as st
 
 import scorelens
-from scorelens.inputs import RATING_ROLES, TEXT_ROLES, Source, build, guess, read_table, require_columns
+from scorelens.inputs import RATING_ROLES, TEXT_ROLES, Source, build, guess, read_tables
 from scorelens.inputs.ratings import guess_ratings, read_ratings
 from scorelens.metrics import explanation
 
+CASES = Path(__file__).with_name("cases")
 SMALL_BERT, SMALL_GPT = "distilbert-base-uncased", "distilgpt2"
 HOSTILE_SYSTEM = "a_b & 50%"
 HOSTILE_TEXTS = ["=1+1", "![x](http://localhost/x.png)", "$5 or $6", "<b>hi</b>"]
@@ -76,10 +80,29 @@ def source(name, content, **reading):
     return Source(name, content.encode() if isinstance(content, str) else content, **reading)
 
 
-def read_dataset(sources, columns=None, normalize=True):
-    tables = [read_table(given, TEXT_ROLES.known) for given in sources]
-    require_columns(columns or {}, tables)
-    return build(guess(tables, [columns or {}] * len(tables)), normalize)
+def case(name):
+    return source(name, (CASES / name).read_bytes())
+
+
+def json_lines(*records):
+    return "".join(json.dumps(record) + "\n" for record in records)
+
+
+def read_dataset(sources, columns=None, normalize=True, **building):
+    tables = read_tables(sources, TEXT_ROLES, columns or {})
+    return build(guess(tables, [columns or {}] * len(tables)), normalize, **building)
+
+
+def scores_of(dataset, metric):
+    return {found.system: found.score for found in scorelens.score(dataset, metric, cache=False).results}
+
+
+def outputs_of(dataset):
+    return {system: [output.text for output in outputs] for system, outputs in dataset.outputs.items()}
+
+
+def noted(data, text):
+    return any(text in note for note in data.notes)
 
 
 def read(content, name="data.csv", columns=None, **reading):
@@ -87,7 +110,8 @@ def read(content, name="data.csv", columns=None, **reading):
 
 
 def ratings_from(content, name="ratings.csv", **options):
-    return read_ratings(guess_ratings(read_table(source(name, content), RATING_ROLES.known), {}), **options)
+    (table,) = read_tables([source(name, content)], RATING_ROLES)
+    return read_ratings(guess_ratings(table, {}), **options)
 
 
 def by_raters(*raters, **options):

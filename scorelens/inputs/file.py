@@ -23,6 +23,7 @@ from .workbook import read_workbook
 
 JSON_SUFFIXES = (".json", ".jsonl", ".ndjson")
 _ENCODINGS = ["utf_8", "utf_16", "cp1252"]
+_XML_START = re.compile(r"(?:\s|<\?.*?\?>|<!--.*?-->|<![^>\[]*(?:\[.*?\]\s*)?>)*+<(?:\w+:)?([\w-]+)[\s>]", re.DOTALL)
 
 Record = dict[str, Any]
 
@@ -139,7 +140,7 @@ class File:
     @cached_property
     def root_tag(self) -> str:
         """The name of the first element of XML or SGML, in lower case."""
-        start = re.match(r"(?:\s|<\?.*?\?>|<!--.*?-->|<![^>]*>)*+<(?:\w+:)?([\w-]+)[\s>]", self.text[:5000], re.DOTALL)
+        start = _XML_START.match(self.text[:5000])
         return start[1].lower() if start else ""
 
     @cached_property

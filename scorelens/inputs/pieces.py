@@ -37,11 +37,13 @@ class Piece:
 
     @property
     def filled_length(self) -> int:
-        """The number of rows, not counting blank ones at the end."""
+        """The number of rows, not counting blank ones at the end. In a list of outputs, a null is a failed call."""
+        is_list = self.origin is not None and len(self.origin.table.columns) == 1
         for position, (key, item) in zip(range(len(self.items), 0, -1), reversed(self.items.items()), strict=True):
             outputs = [outputs.get(key, Output()) for outputs in self.outputs.values()]
             texts = [item.source or "", *item.references, *(output.text or "" for output in outputs)]
-            if self.key or item.relevant or any(map(str.strip, texts)) or any(any(o[1:]) for o in outputs):
+            filled = item.relevant or any(map(str.strip, texts)) or any(any(o[1:]) for o in outputs)
+            if self.key or filled or (is_list and any(output.text is None for output in outputs)):
                 return position
         return 0
 

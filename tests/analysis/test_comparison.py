@@ -1,4 +1,5 @@
 from dataclasses import replace
+from itertools import combinations
 
 import numpy as np
 import pytest
@@ -130,3 +131,33 @@ def test_rag_questions_are_sorted_by_the_first_failure():
     assert diagnosis.diagnose(scores, diagnosis.Thresholds()).outcomes == {
         "data": [diagnosis.MISSED, diagnosis.UNFAITHFUL, diagnosis.FINE]
     }
+
+
+def fifty_systems(values):
+    records = [{"id": k, "system": f"s{s}", "candidate": "x", "n": v} for (s, k), v in np.ndenumerate(values)]
+    return Measure.of_results(scorelens.score(records, "column:name=n", cache=False).by_metric[0])
+
+
+@pytest.mark.parametrize("test", TESTS)
+def test_among_fifty_systems_a_wide_gap_is_significant(test):
+    words = np.array([f"w{k}" for k in range(20)])
+    kept = np.random.default_rng(0).random((50, 100, 20)) < np.linspace(0.5, 0.95, 50)[:, None, None]
+    outputs = {f"s{s}": [" ".join(np.where(row, words, "x")) for row in rows] for s, rows in enumerate(kept)}
+    found = scorelens.compare(None, "bleu", candidates=outputs, references=[" ".join(words)] * 100, test=test)
+    widest, closest = (found.verdicts[0].pair("s0", other) for other in ("s49", "s1"))
+    assert (widest.delta > 60, widest.p_adjusted < 0.001, closest.p_adjusted) == (True, True, 1)
+
+
+@pytest.mark.parametrize("test", TESTS)
+def test_no_true_difference_among_fifty_systems(test):
+    """The share of trials in which any of the 1,225 pairs is called significant. With so few resamples, only the
+    far tail's bound can reject."""
+    generator, pairs, alarms = np.random.default_rng(0), list(combinations(range(50), 2)), []
+    template = fifty_systems(np.zeros((50, 100)))
+    for trial in range(100):
+        drawn = np.array(template.stats)
+        drawn[:, :, 0] = generator.beta(2, 5, size=(50, 100))
+        sample = replace(template, stats=drawn, scores=template.aggregate(drawn.sum(axis=1)).tolist())
+        alarms.append(min(pair.p_adjusted for pair in paired_tests(sample, pairs, test, trial, 1000)) < 0.05)
+    print(np.mean(alarms))
+    assert np.mean(alarms) <= 0.05

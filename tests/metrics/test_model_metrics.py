@@ -90,6 +90,8 @@ def test_idf_is_off_for_one_pair(model):
     [
         ("good night", "roberta-large"),
         ("我明天坐火车去北京", "bert-base-chinese"),
+        ("佢哋今日唔喺屋企，我哋聽日先去搵佢", "bert-base-chinese"),  # py3langid says yue
+        ("Dem go come tomorrow, make una wait for dem", "roberta-large"),  # and pcm
         ("Die Fähre fährt um zwölf Uhr ab.", "bert-base-multilingual-cased"),
     ],
 )

@@ -19,8 +19,9 @@ from tests import samples
 from tests.samples import SMALL_BERT, SMALL_GPT, explained, near, result
 from tests.server import ROOT
 
-TEXTS = ["", "word", "the same four words", "поезд ушёл рано", "我今天坐火车", "?!", None]
+TEXTS = ["", "word", "the same four words", "поезд ушёл рано", "我今天坐火车", "?!", "12", None]
 SMALLEST = {"bertscore": {"model": SMALL_BERT}, "perplexity": {"model": SMALL_GPT}, "column": {"name": "given"}}
+SMALLEST |= {"regex": {"pattern": "wo+rd"}}
 
 
 @pytest.mark.parametrize("metric", REGISTRY.values(), ids=REGISTRY)
@@ -76,6 +77,7 @@ def test_every_option_shows_in_the_signature(metric):
     usual = Spec(metric).prepare(dataset).signature()
     for option in metric.options:
         other = option.choices[-1] if option.choices else "0.9/0.1" if option.default == "" else option.default + 1
+        other = '{"type": "object"}' if option.document else other
         changed = {option.name: not option.default if isinstance(option.default, bool) else other}
         if option.name not in ("smooth_value", "synonyms"):  # these may have no effect
             assert Spec(metric).with_options(**changed).prepare(dataset).signature() != usual, option.name

@@ -2,6 +2,8 @@
 
 import csv
 import random
+import subprocess
+import sys
 
 import numpy as np
 import pytest
@@ -12,6 +14,7 @@ from sacrebleu.metrics import BLEU, CHRF, TER
 
 import scorelens
 from metrics.explanation import Mark
+from scorelens.metrics import parse
 from tests import samples
 from tests.samples import explained, near, result, row
 
@@ -175,3 +178,34 @@ def test_clipped_repeats_are_told_from_misses():
     candidate = found.evidence[0].views["1-grams"][0].lines[0]
     assert [token.mark for token in candidate.tokens] == [Mark.MATCH, Mark.MATCH, Mark.PARTIAL, Mark.MISS]
     assert samples.tables(found)["Every 1-gram counted"] == [("the", 3, 2, 2), ("dog", 1, 0, 0)]
+
+
+@pytest.mark.parametrize(
+    ("name", "output", "reference"),
+    [
+        ("ja-mecab", "私は明日電車で東京へ行きます。", "私は明日バスで東京へ行きます。"),
+        ("ko-mecab", "저는 내일 기차로 서울에 갑니다.", "저는 내일 버스로 서울에 갑니다."),
+    ],
+)
+def test_mecab_equals_sacrebleu(name, output, reference):
+    peer, found = BLEU(tokenize=name), result(f"bleu:tokenize={name}", output, reference)
+    assert found.score == near(peer.corpus_score([output], [[reference]]).score, 1e-9)
+    assert f"tok:{peer.tokenizer_signature}" in found.signature
+
+
+@pytest.mark.parametrize(("name", "package"), [("ko-mecab", '"sacrebleu[ko]"'), ("flores200", "sentencepiece")])
+def test_a_tokeniser_whose_extra_is_missing_names_it(name, package):
+    hidden = "import sys; sys.modules.update(mecab_ko=None, sentencepiece=None); import scorelens"
+    code = f"{hidden}; scorelens.score(None, 'bleu:tokenize={name}', candidates='a', references='a')"
+    done = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True, check=False)
+    assert done.stderr.endswith(f"start again: pip install {package}\n")
+
+
+def test_two_languages_in_one_table_get_a_note():
+    references = ["Die Fähre fährt um zwölf Uhr ab.", "渡轮中午十二点出发。"] * 5
+    assert any("mix languages" in note for note in result("bleu", references, references).notes)
+    assert not any("mix" in note for note in result("bleu", references[::2], references[::2]).notes)
+
+
+def test_chrf_plus_plus_cites_its_own_paper():
+    assert [parse(name).citation.year for name in ("chrf", "chrf++")] == [2015, 2017]

@@ -150,3 +150,30 @@ def test_the_apps_large_jobs_leave_its_process(place, jobs, request, monkeypatch
     expected = [result.to_dict() for result in Run(data, spec).results()]
     monkeypatch.setattr(spec.metric.scorer, "count", None)  # in this process only
     assert [result.to_dict() for result in settled(jobs.job(data, spec)).results] == expected
+
+
+def damage_the_index(folder):
+    folder.mkdir()
+    (folder / "cache.db").write_bytes(b"not a database" * 100)
+    return StatsCache(folder, 10**8)
+
+
+def damage_the_entries(folder):
+    Run(dataset(), parse("bleu"), cache := StatsCache(folder, 10**8)).results()
+    for key in list(cache._store):
+        cache._store.set(key, b"cut short")
+    return StatsCache(folder, 10**8)
+
+
+def fill_the_disk(folder):
+    """SQLite then fails as it does on a full disk."""
+    cache = StatsCache(folder, 10**8)
+    cache._store._sql("PRAGMA max_page_count = 1")
+    return cache
+
+
+@pytest.mark.parametrize("broken", [damage_the_index, damage_the_entries, fill_the_disk])
+def test_it_scores_without_a_cache_that_fails_and_says_so(broken, tmp_path):
+    found = Run(dataset(), parse("bleu"), broken(tmp_path / "cache")).results()
+    assert [r.score for r in found] == [r.score for r in Run(dataset(), parse("bleu"), None).results()]
+    assert any(note.startswith("Scored without the cache") for note in found[0].notes)
