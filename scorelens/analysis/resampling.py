@@ -58,7 +58,7 @@ def tail_share(null: Floats, observed: float) -> float:
 def far_tail(null: Floats, observed: float, items: int, swapped: bool) -> float:
     """A p-value for a difference that no resample reached, from the resamples' spread. It errs on the high side.
 
-    A sum of random signs has a tail of at most 3.18 times the normal one (Bentkus and Dzindzalieva, 2015). The
+    A sum of random signs has a tail of at most 3.18 times the normal one (Bentkus and Dzindzalieta, 2015). The
     bootstrap estimates the spread from the items, so it gets Student's tail, with the same allowance.
     """
     special = library("scipy.special")

@@ -71,8 +71,8 @@ def describe(metrics: Sequence[Metric]) -> str:
 def formats(found: Sequence[Format]) -> str:
     lines = [_FORMATS_HEAD]
     for title, kinds in _KINDS.items():
-        rows = [(f"`{f.name}`", f.label[0].upper() + f.label[1:], f.reading) for f in found if f.holds in kinds]
-        lines += [f"## {title}", "", *_table(["Name", "File", "How it is read"], rows), ""]
+        rows = [(f"`{f.name}`", f.label, f.reading) for f in found if f.holds in kinds]
+        lines += [f"## {title}", "", *_table(["Name", "Read as", "How"], rows), ""]
     return "\n".join(lines)
 
 
