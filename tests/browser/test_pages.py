@@ -145,13 +145,13 @@ def test_real_files_preview_and_import(serve, visit, shared):
     server = serve().start()
     page = visit(f"{server.url}/data")
     previews = {
-        "exports/lm-eval*": "3 items, 1 system, 1 reference, 1 numeric column.",
-        "exports/ragas*": "1 system, 1 reference, 4 numeric columns.",
-        "exports/ragchecker*": "2 items, 1 system, 1 reference.",
-        "squad/*": "10,570 items, 2 systems, 6 references.",
-        "summeval/*.jsonl": "100 items, 12 systems, 11 references.",
-        "begin/*.tsv": "4 systems, 0 references.",
-        "ragtruth/*.jsonl": "40 items, 6 systems, 0 references, 1 numeric column.",
+        "exports/lm-eval*": "3 items, one system, one reference each, one numeric column",
+        "exports/ragas*": "one system, one reference each, 4 numeric columns",
+        "exports/ragchecker*": "2 items, one system, one reference each",
+        "squad/*": "10,570 items, 2 systems, up to 6 references each",
+        "summeval/*.jsonl": "100 items, 12 systems, 11 references each",
+        "begin/*.tsv": "4 systems, no references",
+        "ragtruth/*.jsonl": "40 items, 6 systems, no references, one numeric column",
     }
     for files, counts in previews.items():
         upload(page, *sorted(shared.glob(files)))
@@ -172,7 +172,7 @@ def test_real_files_preview_and_import(serve, visit, shared):
     choose(page, "Exclude raters", "w01")
     sees(page, "kept but not counted: w01")
     page.goto(f"{server.url}/rag")
-    click(page, "TREC files", "tab")
+    click(page, "Judgments and runs", "tab")
     page.locator("input[type=file]").nth(1).set_input_files(shared / "trec/qrels.test")
     upload(page, shared / "trec/results.test")
     click(page, "Save and score")
@@ -189,7 +189,7 @@ def test_pasted_lines_sheets_narrowing_and_the_judge(serve, visit, tmp_path, jud
     page = visit(f"{serve().start().url}/data")
     upload(page, tmp_path / "book.xlsx")
     choose(page, "Sheet", "Two")
-    sees(page, "2 items, 1 system")
+    sees(page, "2 items, one system")
     click(page, "Paste lines", "radio")
     for label, lines in {"Reference 1": "good\nup", "System 1": "good\ndown", "System 2": "a\nb\nc"}.items():
         fill(page, label, lines)
@@ -215,6 +215,7 @@ def test_pasted_lines_sheets_narrowing_and_the_judge(serve, visit, tmp_path, jud
     click(page, "Try again")
     expect(page.get_by_text("call failed")).to_have_count(0)
     go(page, "Segments")
+    click(page, "Why this score", "radio")
     choose(page, "Explain", "Model judge: helpfulness")
     sees(page, "Clear.")
     assert (judge_mock.asked.count("good"), KEY.encode() in b"".join(page.received)) == (1, False)

@@ -46,7 +46,7 @@ def test_a_paper(serve, visit, tmp_path):
     server = serve().start()
     page = visit(f"{server.url}/data")
     upload(page, *(tmp_path / name for name in texts))
-    sees(page, "12 items, 3 systems, 1 reference.")
+    sees(page, "12 items, 3 systems, one reference each, joined line by line.")
     looks_right(page)
     click(page, "Save and score")
     sees(page, "careful scores best on all 5 metrics.")
@@ -57,6 +57,7 @@ def test_a_paper(serve, visit, tmp_path):
 
     go(page, "Segments")
     choose(page, "Sort by", "TER, highest first")
+    click(page, "Why this score", "radio")
     sees(page, "Substitutions")
     choose(page, "Sort by", "BLEU, lowest first")
     sees(page, "Row 10 · hasty")
