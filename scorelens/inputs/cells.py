@@ -15,6 +15,7 @@ _NUMBER = re.compile(r"[-+]?(?:\d+(?:[.,]\d*)?|[.,]\d+)(?:[eE][-+]?\d+)?", re.AS
 _NO_NUMBER = frozenset(["", "-", "–", "na", "n/a", "#n/a", "nan", "none", "null"])
 _QUOTED = r"""'(?:[^'\\]|\\.)*+'|"(?:[^"\\]|\\.)*+\""""
 _QUOTED_LIST = re.compile(rf"\[\s*(?:(?:{_QUOTED})[\s,]*+)*+\]", re.DOTALL)
+_SUMMARIES = {"total", "totals", "sum", "mean", "average", "avg", "median", "sd", "std", "stdev"}
 _SURROGATE = re.compile("[\ud800-\udfff]")
 _LABELLED_POINT = re.compile(r"\s*(-?\d+)(?:\s*[-–:=(.]\s*|\s+)[^\W\d]\D*")
 
@@ -101,6 +102,11 @@ def rating_columns(columns: Mapping[str, Sequence[Cell]]) -> list[str]:
     ]
     words = {name: set(map(str, cells)) for name, cells in filled.items()}
     return numeric or [name for name, found in words.items() if 0 < len(found) <= 12 and max(map(len, found)) < 30]
+
+
+def is_summary(label: Cell) -> bool:
+    """Whether this labels a row or column that someone added in a spreadsheet to sum the others up."""
+    return plain_name(str(label)) in _SUMMARIES
 
 
 def require_whole_characters(text: str) -> None:

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 
 import pandas as pd
 
@@ -42,6 +43,8 @@ def guess_ratings(table: Table, chosen: Mapping[str, str]) -> Mapped:
     rest = [column for column in table.columns if column not in roles and not column.startswith("_")]
     named = [column for column, role in roles.items() if role == "value"]
     likely = cells.rating_columns({column: table.columns[column] for column in (*named, *rest)})
+    if "rater" not in roles.values():  # the mean of a column per rater is no further rater
+        likely = [column for column in likely if not cells.is_summary(column)] or likely
     if "dimension" in roles.values() and named:
         likely = []
     roles = dict.fromkeys(table.columns, IGNORE) | dict.fromkeys(likely, "value") | roles
@@ -142,10 +145,24 @@ def _scale(name: str, values: "pd.Series[float]", bounds: tuple[int, int] | None
     return points
 
 
+def _without_summary_rows(mapped: Mapped) -> Mapped:
+    table, size = mapped.table, len(mapped.table)
+    labels = [table.columns[column] for role in ("id", "rater") for column in mapped.columns(role)]
+    while size > 1 and any(cells.is_summary(column[size - 1]) for column in labels):
+        size -= 1
+    if size == len(table):
+        return mapped
+    note = f"{table.name}: left out as totals or averages: row {listing(table.numbers[size:])}."
+    columns = {name: column[:size] for name, column in table.columns.items()}
+    shorter = replace(table, columns=columns, numbers=table.numbers[:size])
+    return replace(mapped, table=shorter, notes=(*mapped.notes, note))
+
+
 def read_ratings(
     mapped: Mapped, layout: str | None = None, order: Sequence[str] = (), bounds: tuple[int, int] | None = None
 ) -> Ratings:
     RATING_ROLES.check(mapped)
+    mapped = _without_summary_rows(mapped)
     table, size = mapped.table, len(mapped.table)
     if not mapped.columns("value"):
         raise InputError(f"{table.name} has no column of ratings. It needs id, rater, and a column per dimension.")

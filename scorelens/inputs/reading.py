@@ -16,9 +16,9 @@ from .roles import RATING_ROLES, TEXT_ROLES, Roles, is_telling, require_columns
 from .table import UNNAMED, Known, Source, Table
 
 PLAIN_FORMATS = {
-    "lines": "One text a line",
-    "table": "A table: CSV, TSV or XLSX",
-    "json": "Records: JSON, JSON Lines or Parquet",
+    "lines": "one text a line",
+    "table": "a table: CSV, TSV or XLSX",
+    "json": "records: JSON, JSON Lines or Parquet",
 }
 _DELIMITED_SUFFIXES = (".csv", ".tsv", ".tab")
 

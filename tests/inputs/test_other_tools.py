@@ -220,3 +220,23 @@ def test_markup_left_in_a_text_file_is_pointed_out():
         [source("ref.txt", "a\nb\n"), source("hyp.txt", '<seg id="1">a</seg>\n<seg id="2">b</seg>\n')]
     )
     assert any("look like XML" in finding.problem for finding in check_health(dataset))
+
+
+def test_the_order_of_keys_in_harness_samples_does_not_matter():
+    samples = case("51-harness-choice.jsonl").data.decode().splitlines()
+    turned = [json.loads(line, object_pairs_hook=lambda pairs: dict(pairs[::-1])) for line in samples]
+    assert outputs_of(read(json_lines(*turned), "51-harness-choice.jsonl")) == outputs_of(
+        read_dataset([case("51-harness-choice.jsonl")])
+    )
+
+
+@pytest.mark.parametrize("row", ["q3\td1\t", "Total\t\t2"])
+def test_a_judgment_with_a_part_missing_is_refused(row):
+    with pytest.raises(InputError, match="no query, document or grade"):
+        read_trec(source("qrels.tsv", f"{case('54-qrels.tsv').data.decode()}{row}\n"), [case("54-run.json")])
+
+
+def test_a_further_field_in_coco_results_is_no_system():
+    results = [result | {"checked": "yes"} for result in json.loads(case("46-results.json").data)]
+    dataset = read_dataset([case("46-captions.json"), source("mine.json", json.dumps(results))])
+    assert scores_of(dataset, "bleu") == {"mine": near(95.54)}

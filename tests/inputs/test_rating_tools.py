@@ -106,3 +106,18 @@ def test_label_studios_json():
     ]
     ratings = ratings_from(json.dumps(tasks), "project.json")
     assert (matrix(ratings), list(ratings.dimensions), noted(ratings, "1 skipped")) == (TWO_BY_TWO, ["quality"], True)
+
+
+@pytest.mark.parametrize("added", ["Total,,14,5,11,4", ",Average,4.7,1.7,3.7,1.3\n,SD,0.6,0.6,0.6,0.6", ",,5,2,4,1"])
+def test_totals_below_a_forms_responses_are_no_rater(added):
+    ratings = ratings_from(f"{case('56-form.csv').data.decode()}{added}\n")
+    assert (matrix(ratings), noted(ratings, "totals or averages")) == (FORM, True)
+
+
+def test_a_response_typed_in_without_a_time_counts():
+    assert matrix(ratings_from(f"{case('56-form.csv').data.decode()},r4,1,1,1,1\n")) == [*FORM, [1, 1, 1, 1]]
+
+
+def test_averages_beside_and_below_a_column_per_rater_are_no_ratings():
+    ratings = ratings_from("id,r1,r2,Average\n1,5,4,4.5\n2,2,1,1.5\nMean,3.5,2.5,3\n")
+    assert (matrix(ratings), noted(ratings, "not used: Average"), noted(ratings, "row 4")) == (TWO_BY_TWO, True, True)

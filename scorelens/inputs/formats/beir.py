@@ -4,6 +4,8 @@ import re
 from collections.abc import Iterator
 from dataclasses import replace
 
+from scorelens.metrics import InputError
+
 from ..cells import as_number, is_number
 from ..file import File
 from ..table import plain_name, unpacked_path
@@ -21,7 +23,10 @@ def _is_table(file: File) -> bool:
 def _table_entries(file: File) -> Iterator[rankings.Entry]:
     for record in file.records_with(*_COLUMNS):
         fields = {plain_name(name): str(value).strip() for name, value in record.items()}
-        yield fields["query_id"], fields["corpus_id"], as_number(fields["score"]) or 0.0
+        query, document, grade = fields["query_id"], fields["corpus_id"], as_number(fields["score"])
+        if not query or not document or grade is None:
+            raise InputError(f'{file.name} has a row with no query, document or grade: "{query} {document}". Mend it.')
+        yield query, document, grade
 
 
 def _is_nested(file: File) -> bool:

@@ -14,8 +14,12 @@ def _captions(file: File) -> list[Record]:
 
 def _recognises(file: File) -> bool:
     first = next(iter(_captions(file)), None)
-    fields = first.keys() if isinstance(first, dict) else set()
-    return {"image_id", "caption"} <= fields and ("annotations" in file.first or fields <= _RESULT_FIELDS)
+    if not isinstance(first, dict) or not {"image_id", "caption"} <= first.keys():
+        return False
+    # A table of image ids and captions may hold more texts, such as each system's.
+    others = first.keys() - _RESULT_FIELDS
+    holds_more = any(file.known(name) or isinstance(first[name], list) or " " in str(first[name]) for name in others)
+    return "annotations" in file.first or not holds_more
 
 
 def _read(file: File) -> Records:

@@ -5,9 +5,9 @@ from collections import Counter
 from collections.abc import Sequence
 
 from scorelens.metrics import InputError
-from scorelens.wording import listing
+from scorelens.wording import listing, plural
 
-from ..cells import rating_columns
+from ..cells import is_number, is_summary, rating_columns
 from ..file import File, Record
 from ..grid import HEADER_SEARCH_ROWS, Row
 from ..roles import RATING_ROLES
@@ -47,8 +47,23 @@ def _grid_questions(titles: Sequence[str]) -> dict[int, tuple[str, str]]:
     return {k: (inner, outer) if swapped else (outer, inner) for k, (outer, inner) in pairs.items()}
 
 
+def _without_summaries(rows: Sequence[Row]) -> Sequence[Row]:
+    """Totals and averages stand below the responses, with a label or nothing where those start with a time or name."""
+    first = next((k for k, cell in enumerate(rows[0]) if cell.strip()), 0) if rows else 0
+    while len(rows) > 1:
+        leading = [cell for cell in rows[-1][: first + 2] if cell.strip()]
+        unsigned = not is_number(rows[0][first]) and not rows[-1][first].strip() and all(map(is_number, leading))
+        if not (unsigned or any(map(is_summary, leading))):
+            break
+        rows = rows[:-1]
+    return rows
+
+
 def responses(file: File, titles: Sequence[str], rows: Sequence[Row], notes: Sequence[str] = ()) -> Records:
     """`titles` are the questions as the raters saw them."""
+    given, rows = len(rows), _without_summaries(rows)
+    if len(rows) < given:
+        notes = [*notes, f"left out as totals or averages: {plural(given - len(rows), 'row')} below the responses."]
     columns = [[row[k].strip() if k < len(row) else "" for row in rows] for k in range(len(titles))]
     asked = [k for k, title in enumerate(titles) if title and plain_name(title) not in _BOOKKEEPING]
     personal = [k for k in asked if _PERSON.search(plain_name(titles[k])) and not _GRID.fullmatch(titles[k])]

@@ -3,6 +3,7 @@
 import ast
 import re
 from collections.abc import Callable
+from typing import Any
 
 from scorelens.wording import listing, plural
 
@@ -16,12 +17,16 @@ _ROLES = {"doc_id": "id", "target": "reference", "filtered_resps": "candidate", 
 _NOT_SCORES = ("doc_id", "target", "filter")
 
 
+def _as_list(given: Any) -> list[Any]:
+    """The keys end in their position, as in gen_args_10; a tool that sorts keys puts that before gen_args_2."""
+    if isinstance(given, dict):
+        return [given[key] for key in sorted(given, key=lambda key: (len(key), key))]
+    return list(given)
+
+
 def _requests(sample: Record) -> list[list[str]]:
     """The prompt and the continuation of each choice. Older versions wrote lists where newer ones write objects."""
-    given = sample["arguments"]
-    return [
-        list(r.values()) if isinstance(r, dict) else r for r in (given.values() if isinstance(given, dict) else given)
-    ]
+    return [_as_list(request) for request in _as_list(sample["arguments"])]
 
 
 def _choices(sample: Record) -> list[str]:
