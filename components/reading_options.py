@@ -35,9 +35,9 @@ def _with_layout(source: inputs.Source, roles: Roles, key: str) -> inputs.Source
     if source.lines:
         return source
     labels = inputs.format_labels(inputs.formats_for(roles))
-    formats = {_FOUND: None} | {label[0].upper() + label[1:]: name for name, label in labels.items()}
+    formats = {_FOUND: None} | {label: name for name, label in labels.items()}
     with st.container(horizontal=True, vertical_alignment="bottom"):
-        chosen = choose("Format", formats, f"{key}:format", width=300)
+        chosen = choose("Read as", formats, f"{key}:format", width=300)
         header = choose("Header", _HEADERS, f"{key}:header", width=150)
         text.note(source.name)
     return replace(source, format=chosen, header=header, sheet=st.session_state.get(f"{key}:sheet"))

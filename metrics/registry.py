@@ -95,5 +95,7 @@ def one_per_family(specs: Sequence[Spec], dataset: Dataset) -> list[Spec]:
 
 def headlines(dataset: Dataset) -> list[Spec]:
     """What a page shows first: the leading metric of each family that fits."""
-    metrics = (metric for metric in REGISTRY.values() if metric.leads(dataset))
-    return [spec for metric in metrics for spec in _for_dataset(Spec(metric), dataset)] or fitting(dataset)
+    metrics = [metric for metric in REGISTRY.values() if metric.leads(dataset)]
+    if all(metric.id == "column" for metric in metrics):
+        return fitting(dataset)
+    return [spec for metric in metrics for spec in _for_dataset(Spec(metric), dataset)]
