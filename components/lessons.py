@@ -5,7 +5,7 @@ from collections.abc import Callable
 import streamlit as st
 
 from scorelens import api
-from scorelens.metrics import PRESETS, STANDARD_RUBRIC, InputError, judge, parse
+from scorelens.metrics import PRESETS, STANDARD_RUBRIC, InputError, endpoint, parse
 from scorelens.reports.grid import Grid, score_grid
 from scorelens.storage import Database, evaluations
 from scorelens.teaching.examples import example, simulated_ratings
@@ -70,8 +70,8 @@ def _corpus(lesson: Lesson) -> None:
 def _judge(lesson: Lesson) -> None:
     dimension = PRESETS["helpfulness"]
     left, right = st.columns(2, gap="large")
-    left.code(judge.instructions(dimension), language=None, wrap_lines=True)
-    replies = [(reply, judge.read_reply(reply, dimension.points)) for reply in lesson.replies]
+    left.code(endpoint.instructions(dimension), language=None, wrap_lines=True)
+    replies = [(reply, endpoint.read_reply(reply, dimension.points)) for reply in lesson.replies]
     with right:
         text.grid(
             Grid.plain(

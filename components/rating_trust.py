@@ -11,7 +11,7 @@ import streamlit as st
 from scorelens.analysis.association import COEFFICIENTS
 from scorelens.analysis.correlation import LEVELS, Correlations, Ranking, correlation
 from scorelens.analysis.measure import Measure
-from scorelens.metrics import PRESETS, Dataset, Spec, UnavailableError, judge, parse
+from scorelens.metrics import PRESETS, Dataset, Spec, UnavailableError, endpoint, parse
 from scorelens.ratings import Ratings
 from scorelens.reports import figures
 from scorelens.reports.grid import Grid
@@ -159,7 +159,7 @@ def _verdict(scores: Scores, ratings: Ratings) -> tuple[Correlations, Ranking]:
 def _judges(rated: Rated) -> list[Spec]:
     """The model judge on each dimension of the study's own rubric, if a judge is set up."""
     try:
-        judge.Endpoint.configured()
+        endpoint.Endpoint.configured()
     except UnavailableError:
         return []
     specs = []

@@ -8,7 +8,7 @@ import streamlit as st
 
 from scorelens.metrics import Spec
 from scorelens.scoring import Result, Scores
-from scorelens.teaching.changes import CHANGES
+from scorelens.spoiling import CHANGES
 from scorelens.teaching.material import POINTS, SCENARIOS
 from scorelens.teaching.scene import MAX_LINK_CHARACTERS, MAX_METRICS, MAX_TEXTS, Scene
 

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 import streamlit as st
 
-from scorelens.metrics import NO_WORDNET, SMALL_MODEL, Dataset, Engine, Spec, hub, judge, wordnet
+from scorelens.metrics import NO_WORDNET, SMALL_MODEL, Dataset, Engine, Spec, endpoint, hub, wordnet
 from scorelens.scoring import Scores
 from scorelens.scoring.jobs import Job
 from scorelens.wording import duration, listing, plural
@@ -74,10 +74,10 @@ def _question(job: Job) -> tuple[str, str]:
             f"Download {amount:,.0f} MB",
         )
     if job.spec.metric.engine is Engine.ENDPOINT:
-        endpoint = judge.Endpoint.configured()
+        judge = endpoint.Endpoint.configured()
         return (
-            f"{label} will make {plural(int(amount), 'call')} to {endpoint.model}, sending sources, "
-            f"contexts and outputs to {endpoint.host}.",
+            f"{label} will make {plural(int(amount), 'call')} to {judge.model}, sending sources, "
+            f"contexts and outputs to {judge.host}.",
             "Run the judge",
         )
     return (

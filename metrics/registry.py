@@ -6,34 +6,34 @@ from dataclasses import replace
 from importlib import import_module
 from urllib.parse import unquote
 
-from .column import is_expense
-from .dataset import Dataset
-from .declaration import Engine, Metric
-from .errors import InputError
-from .spec import Spec
+from .core.dataset import Dataset
+from .core.declaration import Engine, Metric
+from .core.errors import InputError
+from .core.spec import Spec
+from .own.column import is_expense
 
 # A module here that defines METRICS, one line each.
 _MODULES = (
-    "bleu",
-    "chrf",
-    "ter",
-    "rouge",
-    "meteor",
-    "bertscore",
-    "perplexity",
-    "answers",
-    "labels",
-    "number",
-    "matching",
-    "valid_json",
-    "diversity",
-    "length",
-    "retrieval",
-    "overlap",
-    "faithfulness",
-    "relevance",
-    "judge",
-    "column",
+    "overlap.bleu",
+    "overlap.chrf",
+    "overlap.ter",
+    "overlap.rouge",
+    "overlap.meteor",
+    "models.bertscore",
+    "models.perplexity",
+    "answers.short",
+    "answers.labels",
+    "answers.number",
+    "answers.matching",
+    "answers.valid_json",
+    "overlap.diversity",
+    "overlap.length",
+    "retrieval.ranking",
+    "retrieval.overlap",
+    "retrieval.faithfulness",
+    "retrieval.relevance",
+    "judge.endpoint",
+    "own.column",
 )
 
 REGISTRY: dict[str, Metric] = {m.id: m for name in _MODULES for m in import_module(f".{name}", __package__).METRICS}

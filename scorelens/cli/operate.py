@@ -28,7 +28,7 @@ def _database() -> "Database":
 @click.option("--no-browser", is_flag=True, help="Do not open a browser.")
 def serve(host: str, port: int | None, no_browser: bool) -> None:
     """Start the app."""
-    installed = _PACKAGE / "_app" / "app.py"
+    installed = _PACKAGE / "streamlit-app" / "app.py"
     app = installed if installed.exists() else _PACKAGE.parent / "app.py"
     sys.argv = ["streamlit", "run", str(app), f"--server.address={host}"]
     sys.argv += [f"--server.port={port}"] * bool(port) + ["--server.headless=true"] * no_browser

@@ -6,7 +6,7 @@ from dataclasses import asdict, dataclass, field
 from typing import Any, NamedTuple
 
 from scorelens.metrics import STANDARD_RUBRIC, Dataset, Dimension, InputError
-from scorelens.teaching.changes import garble
+from scorelens.spoiling import garble
 
 MAX_OUTPUTS = 100_000
 GUIDELINES = "Read each text, then answer every question about it. Judge each question on its own."

@@ -13,8 +13,7 @@ from typing import Any
 
 from scorelens import inputs
 from scorelens.metrics import Dataset, InputError
-
-from .changes import CHANGES
+from scorelens.spoiling import CHANGES
 
 MAX_TEXTS = 8
 MAX_METRICS = 40

@@ -5,8 +5,8 @@ import math
 
 import pytest
 
-from metrics import patterns
 from scorelens.metrics import InputError
+from scorelens.metrics.answers import patterns
 from tests.samples import explained, json_lines, near, noted, read, result, row, scores_of, tables
 
 

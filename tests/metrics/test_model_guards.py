@@ -7,8 +7,8 @@ from http.server import BaseHTTPRequestHandler, HTTPServer
 
 import pytest
 
-from metrics import neural
 from scorelens.metrics import UnavailableError, hub
+from scorelens.metrics.models import neural
 from tests.samples import SMALL_BERT, SMALL_GPT, near, result
 
 OUTPUTS, REFERENCES = ["a dog ran home", "it rains"], ["the hound went back", "rain is falling"]

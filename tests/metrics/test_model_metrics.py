@@ -5,8 +5,8 @@ import shutil
 
 import pytest
 
-from metrics import neural
 from scorelens.metrics import UnavailableError, hub, parse
+from scorelens.metrics.models import neural
 from tests import samples
 from tests.samples import SMALL_BERT, SMALL_GPT, explained, near, result, row
 

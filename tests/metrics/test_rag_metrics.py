@@ -3,9 +3,9 @@
 import pytest
 
 import scorelens
-from metrics.claims import claims, windows
 from scorelens.analysis.diagnosis import Thresholds, diagnose
 from scorelens.metrics import parse
+from scorelens.metrics.retrieval.claims import claims, windows
 from tests.samples import explained, near
 
 TREC_NAMES = {

@@ -13,8 +13,8 @@ from nltk.translate.bleu_score import SmoothingFunction, sentence_bleu
 from sacrebleu.metrics import BLEU, CHRF, TER
 
 import scorelens
-from metrics.explanation import Mark
 from scorelens.metrics import parse
+from scorelens.metrics.core.explanation import Mark
 from tests import samples
 from tests.samples import explained, near, result, row
 

@@ -7,7 +7,7 @@ import pytest
 
 import scorelens
 from scorelens.metrics import REGISTRY, InputError, parse
-from scorelens.teaching.changes import CHANGES
+from scorelens.spoiling import CHANGES
 from scorelens.teaching.examples import EXAMPLES
 from scorelens.teaching.material import LESSONS, QUIZ, SCENARIOS, TASKS
 from scorelens.teaching.scene import Scene

@@ -1,0 +1,1 @@
+"""Checks of short answers, labels, numbers, patterns and JSON."""

@@ -1,0 +1,128 @@
+"""Whether an answer contains a text, or matches a regular expression."""
+
+from abc import abstractmethod
+from collections.abc import Sequence
+from functools import partial
+
+import regex
+
+from ..core.dataset import NO_ANSWER, Dataset, Segment
+from ..core.declaration import Metric, Need, Option
+from ..core.errors import InputError
+from ..core.explanation import Explanation, Highlight, Mark, Remark, Table, excerpt
+from ..core.scorer import Counts, MeanScorer, Note
+from ..core.text import UNSPACED
+from . import patterns
+
+Span = tuple[int, int]
+_IN_WORD = regex.compile(rf"[\w--[{UNSPACED}]]", regex.V1)
+
+
+class SearchScorer(MeanScorer):
+    """Looks for the option named `sought` or, if that is empty, for each of the row's references."""
+
+    sought: str
+
+    def prepare(self, dataset: Dataset) -> None:
+        if not self.settings[self.sought] and "references" not in dataset.given:
+            raise InputError(
+                f"There are no references to look for. Set the option {self.sought}, as in "
+                f"{self.metric}:{self.sought}=sorry."
+            )
+
+    @abstractmethod
+    def find(self, wanted: str, text: str, limit: patterns.TimeLimit) -> Span | None: ...
+
+    def _search(self, segment: Segment, limit: patterns.TimeLimit) -> dict[str, Span | None]:
+        given = self.settings.text(self.sought)
+        sought = [given] if given else [text for text in segment.references if text != NO_ANSWER]
+        try:
+            return {wanted: self.find(wanted, segment.candidate, limit) for wanted in sought}
+        except (TimeoutError, MemoryError):
+            raise patterns.too_slow("pattern", segment.item.id) from None
+
+    def count(self, segments: Sequence[Segment]) -> Counts:
+        limit = patterns.TimeLimit(sum(len(segment.candidate) for segment in segments))
+        values, notes = [], []
+        for row, segment in enumerate(segments):
+            if found := self._search(segment, limit):
+                values.append(100.0 * (segment.output.text is not None and any(found.values())))
+            else:
+                values.append(float("nan"))
+                notes.append(Note(row, "Left out: there is no reference."))
+        return self.counted(values, notes)
+
+    def explain(self, segment: Segment) -> Explanation:
+        found = self._search(segment, patterns.TimeLimit(len(segment.candidate)))
+        span = next(filter(None, found.values()), None) if segment.output.text is not None else None
+        rows = [(wanted, "yes" if where else "no") for wanted, where in found.items()]
+        verdict = Remark("It was found: 100." if span else "It was not found: 0.")
+        evidence = Highlight([excerpt("Candidate", segment.candidate, span, Mark.MATCH)], {Mark.MATCH: "found"})
+        return Explanation(100.0 * bool(span), [evidence], [Table("Search", ("Looked for", "Found"), rows), verdict])
+
+
+class ContainsScorer(SearchScorer):
+    sought = "text"
+
+    def find(self, wanted: str, text: str, limit: patterns.TimeLimit) -> Span | None:
+        wanted = wanted.strip()
+        pattern = r"\s+".join(map(regex.escape, wanted.split()))
+        if self.settings["whole_words"]:
+            # 5 is not in 15, nor in 2.5.
+            before = rf"(?<!{_IN_WORD.pattern})(?!(?<=\d[.,])\d)" if _IN_WORD.match(wanted[:1]) else ""
+            after = rf"(?!{_IN_WORD.pattern})(?!(?<=\d)[.,]\d)" if _IN_WORD.match(wanted[-1:]) else ""
+            pattern = before + pattern + after
+        flags = regex.V1 if self.settings["case_sensitive"] else regex.V1 | regex.IGNORECASE
+        match = regex.search(pattern, text, flags, concurrent=True)
+        return match.span() if match else None
+
+
+class RegexScorer(SearchScorer):
+    sought = "pattern"
+
+    def prepare(self, dataset: Dataset) -> None:
+        super().prepare(dataset)
+        patterns.compiled(self.settings.text("pattern"))
+
+    def find(self, wanted: str, text: str, limit: patterns.TimeLimit) -> Span | None:
+        pattern = patterns.compiled(wanted, self.settings.flag("ignore_case"))
+        match = limit.search(pattern, text, self.settings.flag("whole"))
+        return match.span() if match else None
+
+
+def _has_short_references(dataset: Dataset) -> bool:
+    return "references" in dataset.given and dataset.has_short_references
+
+
+_check = partial(Metric, family="Checks", needs=(Need.CANDIDATE,), missing_fails=True)
+
+METRICS = (
+    _check(
+        id="contains",
+        label="Contains",
+        summary="Whether the answer contains a reference, or a text that you give.",
+        formula=r"\text{contains} = [\,\text{the text is in the candidate}\,]",
+        scorer=ContainsScorer,
+        options=(
+            Option("text", "", "What to look for. If empty, any of the row's references."),
+            Option("case_sensitive", False, "Letter case must match."),
+            Option("whole_words", True, "Do not find art in party, or 5 in 2.5."),
+        ),
+        suits=_has_short_references,
+        caveats=('An answer that lists every option, or says "not Paris", contains the right one too.',),
+    ),
+    _check(
+        id="regex",
+        label="Matches pattern",
+        summary="Whether a regular expression matches the answer.",
+        formula=r"\text{matches} = [\,\text{the pattern is found in the candidate}\,]",
+        scorer=RegexScorer,
+        options=(
+            Option("pattern", "", "In Python's syntax. If empty, each row's references are its patterns."),
+            Option("ignore_case", False, "Ignore letter case."),
+            Option("whole", False, "The pattern must match the whole answer."),
+        ),
+        suits=lambda dataset: False,
+        caveats=(f"A pattern that needs more than about {patterns.SECONDS:g} seconds is stopped, with an error.",),
+    ),
+)

@@ -1,0 +1,160 @@
+"""Whether an answer ends on the right number."""
+
+import re
+from collections.abc import Sequence
+from fractions import Fraction
+from typing import NamedTuple
+
+from ..core.dataset import Dataset, Segment
+from ..core.declaration import Metric, Option
+from ..core.explanation import Explanation, Highlight, Mark, Remark, Table, excerpt, reference_label
+from ..core.scorer import Counts, MeanScorer, Note
+
+_DIGITS = r"\d{1,3}(?:(?:,|\{,\}|\\,|,\\!|[\u00a0\u2009\u202f])\d{3})+(?!\d)(?:\.\d+)?|\d+(?:\.\d+)?|(?<![\w.])\.\d+"
+_NUMBER = re.compile(
+    # After a letter, a digit or a bracket, a hyphen joins or subtracts: COVID-19, 10-3.
+    r"(?P<minus>(?<![A-Za-z\d)\-])[-−–]\\?[$€£¥]?)?"
+    r"(?:\\[dt]?frac\s*(?:\{(?P<top>-?[\d.]+)\}|(?P<top_digit>\d))\s*(?:\{(?P<bottom>[\d.]+)\}|(?P<bottom_digit>\d))"
+    rf"|(?P<digits>{_DIGITS})"
+    r"(?:[ ]?/[ ]?(?P<divisor>\d+)|(?:[eE]|\s*(?:×|\\times|\\cdot)\s*10\^\{?)(?P<power>[-+]?\d{1,3})\}?)?)"
+)
+_BOX = re.compile(r"\\(?:boxed|fbox)\s*\{((?:[^{}]|\{(?:[^{}]|\{[^{}]*+\})*+\})*+)\}")
+# What may stand beside the number in a box: its name, a unit, or a currency, per cent or degree sign.
+_TRIMMINGS = re.compile(
+    r"^\s*\w\s*=|\\(?:text|mathrm|mbox|textbf|mathbf)|(?<![\\A-Za-z])[A-Za-z]{2,}|\^\{?\\circ|\\[ ,!$%]|[\s{}$€£¥%°.]"
+)
+_UNIT = re.compile(r"\\(?:text|mathrm|mbox)\s*\{[^{}\d]*\}(?:\^\{?\d\}?)?")
+_FINAL_MARK = re.compile(r"####[ \t]*(?=[-−$€£]*\d[^\n]*\s*\Z)")  # GSM8K's; a Markdown heading has text below it
+_ROUNDING = Fraction(1, 10**12)  # so that 0.3333333333333333 is 1/3
+_SWAP_SEPARATORS = str.maketrans(",.", ".,")
+
+
+class Found(NamedTuple):
+    """`start` and `end` are its place in the text. `value` is None for a box that holds something else."""
+
+    value: Fraction | None
+    start: int
+    end: int
+    rule: str
+
+
+def _value(match: re.Match[str]) -> Fraction | None:
+    try:
+        if match["digits"]:
+            size = Fraction(re.sub(r"[^\d.]", "", match["digits"])) / int(match["divisor"] or 1)
+            size *= Fraction(10) ** int(match["power"] or 0)
+        else:
+            size = Fraction(match["top"] or match["top_digit"]) / Fraction(match["bottom"] or match["bottom_digit"])
+    except (ValueError, ZeroDivisionError):
+        return None
+    return -size if match["minus"] else size
+
+
+def _boxed(content: str) -> Fraction | None:
+    """The number in a box, unless it is part of an expression such as 2\\sqrt{3}."""
+    content = _UNIT.sub("", content)
+    match = _NUMBER.search(content)
+    if match is None or _TRIMMINGS.sub("", content[: match.start()] + " " + content[match.end() :]):
+        return None
+    return _value(match)
+
+
+def find_number(text: str, decimal_comma: bool = False) -> Found | None:
+    if decimal_comma:
+        text = text.translate(_SWAP_SEPARATORS)
+    if boxes := list(_BOX.finditer(text)):
+        return Found(_boxed(boxes[-1][1]), *boxes[-1].span(1), "boxed")
+    if (mark := _FINAL_MARK.search(text, max(0, text.rfind("####")))) and (match := _NUMBER.search(text, mark.end())):
+        return Found(_value(match), *match.span(), "after ####")
+    if matches := list(_NUMBER.finditer(text)):
+        return Found(_value(matches[-1]), *matches[-1].span(), "the only one" if len(matches) == 1 else "the last")
+    return None
+
+
+def _written(value: Fraction | None) -> str:
+    if value is None:
+        return "not a number"
+    return str(value) if value.denominator == 1 or not 1e-300 < abs(value) < 1e300 else f"{float(value):.12g}"
+
+
+class NumberScorer(MeanScorer):
+    def _find(self, text: str) -> Found | None:
+        return find_number(text, self.settings["decimal"] == "comma")
+
+    def _is_near(self, given: Fraction, right: Fraction) -> bool:
+        tolerance, relative = (Fraction(str(self.settings[name])) for name in ("tolerance", "relative"))
+        if given.denominator > 1 or right.denominator > 1:
+            relative = max(relative, _ROUNDING)
+        return abs(given - right) <= max(tolerance, relative * abs(right))
+
+    def _judge(self, segment: Segment) -> tuple[float, list[str]]:
+        """The row's score, and notes on it."""
+        references = [found for found in map(self._find, segment.references) if found]
+        rights = [found.value for found in references if found.value is not None]
+        if not rights:
+            return float("nan"), ["Left out: the reference is not a number."]
+        notes = []
+        if any(found.rule == "the last" for found in references):
+            notes.append("The reference holds several numbers, and the last is taken.")
+        given = self._find(segment.candidate)
+        if given is None or given.value is None:
+            return 0.0, [*notes, "An output with no number counts as a failure."] if segment.candidate else notes
+        if re.search(r"\d[,.]$", segment.candidate[max(0, given.start - 2) : given.start]):
+            notes.append("A number seems to have another decimal sign. See the option decimal.")
+        return 100.0 * any(self._is_near(given.value, right) for right in rights), notes
+
+    def count(self, segments: Sequence[Segment]) -> Counts:
+        judged = list(map(self._judge, segments))
+        notes = [Note(row, text) for row, (_, texts) in enumerate(judged) for text in texts]
+        return self.counted([score for score, _ in judged], notes)
+
+    def explain(self, segment: Segment) -> Explanation:
+        references = segment.references
+        texts = {"Candidate": segment.candidate}
+        texts |= {reference_label(k, len(references)): text for k, text in enumerate(references)}
+        score = self._judge(segment)[0]
+        lines, rows = [], []
+        for label, text in texts.items():
+            found = self._find(text)
+            lines.append(excerpt(label, text, (found.start, found.end) if found else None, Mark.OTHER))
+            rows.append((label, found.rule if found else "", _written(found.value if found else None)))
+        verdict = "is within the tolerance of a reference: 100" if score else "matches no reference: 0"
+        return Explanation(
+            score,
+            [Highlight(lines, {Mark.OTHER: "the number that is compared"})],
+            [Table("Numbers", ("Text", "Which number", "Value"), rows), Remark(f"The candidate {verdict}.")],
+        )
+
+
+def _has_numeric_answers(dataset: Dataset) -> bool:
+    references = [text for item in dataset.items[:200] for text in item.references[:1]]
+    found = [(text, find_number(text)) for text in references]
+    numeric = [
+        text
+        for text, number in found
+        if number and (number.rule in ("boxed", "after ####") or len(text.strip()) <= number.end - number.start + 2)
+    ]
+    return len(numeric) > 0.8 * len(references)
+
+
+METRICS = (
+    Metric(
+        id="number",
+        label="Right number",
+        family="Checks",
+        headline=True,
+        summary="Whether the boxed number, or else the last one, equals the reference's.",
+        formula=r"\text{right} = [\,|x - r| \le \max(\text{tolerance},\ \text{relative} \cdot |r|)\,]",
+        scorer=NumberScorer,
+        options=(
+            Option("tolerance", 0.0, "How far off a number may be."),
+            Option("relative", 0.0, "The same, as a share of the reference: 0.01 is 1%.", bounds=(0, 1000)),
+            Option("decimal", "point", "The decimal sign. The other one groups digits.", choices=("point", "comma")),
+        ),
+        suits=_has_numeric_answers,
+        caveats=(
+            "`number` reads digits, fractions and powers of ten. It ignores units, so 50% is 50, and it does not "
+            "read words or evaluate expressions. Unless both are whole, numbers may differ by one part in 10¹².",
+        ),
+    ),
+)

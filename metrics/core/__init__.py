@@ -1,0 +1,1 @@
+"""What every metric is made of: the Dataset, a declaration, a scorer and an explanation."""

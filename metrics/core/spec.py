@@ -1,0 +1,83 @@
+"""A metric with its options chosen. Its printed form parses back; see registry.parse."""
+
+import re
+from dataclasses import dataclass, field, replace
+from urllib.parse import quote
+
+from .dataset import Dataset, require_known
+from .declaration import Citation, Metric, Scale
+from .scorer import Scorer, Settings, Value
+
+
+def _print(value: Value) -> str:
+    if isinstance(value, bool):
+        return str(value).lower()
+    # Parsing splits at commas, and strips each value.
+    return re.sub(r"[%,]|\A\s|\s\Z", lambda match: quote(match[0]), str(value))
+
+
+def _brief(value: Value) -> str:
+    text = _print(value) if isinstance(value, bool) else " ".join(str(value).split())
+    return text if len(text) <= 28 else f"…{text[-27:]}"
+
+
+@dataclass(frozen=True)
+class Spec:
+    """`changed` holds the options that differ from their defaults; `typed` is how the user wrote it."""
+
+    metric: Metric
+    changed: tuple[tuple[str, Value], ...] = ()
+    typed: str = field(default="", compare=False)
+
+    @property
+    def settings(self) -> Settings:
+        return Settings({option.name: option.default for option in self.metric.options} | dict(self.changed))
+
+    def with_options(self, **options: Value) -> "Spec":
+        declared = {option.name: option for option in self.metric.options}
+        require_known(f"{self.metric.id} option", options, declared)
+        values = self.settings | {name: declared[name].parse(str(value)) for name, value in options.items()}
+        return Spec(self.metric, tuple((n, v) for n, v in values.items() if v != declared[n].default))
+
+    @property
+    def name(self) -> str:
+        return self.typed or str(self)
+
+    @property
+    def variant(self) -> str | None:
+        changed = dict(self.changed).items()
+        return next((name for name, options in self.metric.variants.items() if options.items() <= changed), None)
+
+    @property
+    def citation(self) -> Citation | None:
+        return self.metric.variant_citations.get(self.variant or "", self.metric.citation)
+
+    @property
+    def label(self) -> str:
+        """A name for people: the variant or the label's own fields first, other changes in brackets."""
+        label, rest = self.metric.label, dict(self.changed)
+        if self.variant:
+            label, rest = self.variant, {n: v for n, v in rest.items() if n not in self.metric.variants[self.variant]}
+        rest.pop("higher_is_better", None)  # tables show it as an arrow
+        shown = [f"{n}={_brief(v)}" for n, v in rest.items() if f"{{{n}}}" not in label]
+        return label.format(**self.settings) + (f" ({', '.join(shown)})" if shown else "")
+
+    @property
+    def scale(self) -> Scale:
+        if "higher_is_better" in self.settings:
+            return replace(self.metric.scale, higher_is_better=self.settings.flag("higher_is_better"))
+        return self.metric.scale
+
+    def prepare(self, dataset: Dataset) -> Scorer:
+        return self.metric.scorer(self.metric.id, self.settings, dataset)
+
+    def models(self, dataset: Dataset) -> tuple[str, ...]:
+        return self.metric.scorer.models(self.settings, dataset)
+
+    def __str__(self) -> str:
+        rest = dict(self.changed)
+        name = self.metric.id
+        if name.endswith("@k"):
+            name = f"{name[:-1]}{self.settings['k']}"
+            rest.pop("k", None)
+        return name + (":" if rest else "") + ",".join(f"{n}={_print(v)}" for n, v in rest.items())

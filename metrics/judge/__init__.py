@@ -1,0 +1,1 @@
+"""A language model as a rater, and the rubric that it shares with people."""

@@ -1,0 +1,1 @@
+"""Metrics that run a language model, and fetching and loading models."""

@@ -1,0 +1,297 @@
+"""BERTScore. bert-score supplies the layers, baselines, IDF and matching; the embedding is batched here."""
+
+import ast
+import csv
+from collections import defaultdict
+from collections.abc import Sequence
+from functools import cache, lru_cache
+from importlib.util import find_spec
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from ..core.dataset import Dataset, Segment, digest
+from ..core.declaration import Citation, Engine, Metric, Option, Scale
+from ..core.errors import InputError
+from ..core.explanation import Block, Explanation, Heatmap, Remark, Table, f_formula, reference_label
+from ..core.scorer import Counts, Details, Floats, MeanScorer, Note, Settings
+from ..core.text import language_of
+from . import neural
+
+SMALL_MODEL = "distilbert-base-uncased"
+_BY_LANGUAGE = {"en": "roberta-large", "zh": "bert-base-chinese", "tr": "dbmdz/bert-base-turkish-cased"}
+_T5_FAMILY = ("t5", "mt5", "umt5")
+_MULTILINGUAL = "bert-base-multilingual-cased"
+
+
+def _package() -> Path:
+    spec = find_spec("bert_score")
+    return Path(str(spec and spec.origin)).parent
+
+
+@cache
+def _tuned_layers() -> dict[str, int]:
+    """bert-score's table of layers, read from its source because importing it would load torch."""
+    statements = ast.parse((_package() / "utils.py").read_bytes()).body
+    table = next(s for s in statements if isinstance(s, ast.Assign) and ast.unparse(s.targets[0]) == "model2layers")
+    return dict(ast.literal_eval(table.value))
+
+
+def _baseline(language: str, model: str, layer: int) -> Floats | None:
+    """The F, precision and recall of unrelated sentences, on 0-100."""
+    path = _package() / "rescale_baseline" / language / f"{model}.tsv"
+    if not (language.isalpha() and model in _tuned_layers() and path.is_file()):
+        return None
+    rows = csv.DictReader(path.read_text().splitlines())
+    return next((100 * np.array([row[k] for k in "FPR"], float) for row in rows if row["LAYER"] == str(layer)), None)
+
+
+def _keep_layers(network: Any, count: int) -> None:
+    """Drop the layers above the one that gives the embeddings, as bert-score does."""
+    if network.config.model_type in ("albert", "xlm"):  # these loop over a number, not a list
+        network.config.num_hidden_layers = network.n_layers = count
+        return
+    for holder in (network, getattr(network, "encoder", None), getattr(network, "transformer", None)):
+        for name in ("layer", "layers", "block"):
+            if hasattr(holder, name):
+                setattr(holder, name, getattr(holder, name)[:count])
+                return
+    raise InputError(f"BERTScore cannot use a {network.config.model_type} model. Choose an encoder such as roberta.")
+
+
+@lru_cache(maxsize=2)
+def _encoder(model: str, layer: int, revision: str) -> tuple[Any, Any]:
+    """bert-score's own loader is not used: it takes any model with "t5" in its path for T5."""
+    config = neural.config(model)
+    if layer > config.num_hidden_layers:
+        raise InputError(f'"{model}" has {config.num_hidden_layers} layers, so there is no layer {layer}.')
+    network = neural.load(model, "AutoModelForTextEncoding" if config.model_type in _T5_FAMILY else "AutoModel")
+    if hasattr(network, "decoder") and hasattr(network, "encoder"):
+        network = network.encoder
+    _keep_layers(network, layer)
+    network.to(neural.device())
+    # bert-score passes add_prefix_space to encode(), where transformers 5 ignores it.
+    byte_level = config.model_type in ("roberta", "gpt2")
+    return neural.tokenizer(model, prefix_space=byte_level), network
+
+
+@lru_cache(maxsize=1)
+def _idf(tokenizer: Any, limit: int, references: tuple[str, ...]) -> defaultdict[int, float]:
+    from bert_score.utils import get_idf_dict
+
+    ids = tokenizer([text.strip() for text in references], truncation=True, max_length=limit)["input_ids"]
+    return defaultdict(lambda: float(np.log(len(ids) + 1)), get_idf_dict(ids, None, nthreads=0))
+
+
+class _Embedded(NamedTuple):
+    ids: list[int]
+    vectors: Any
+    weights: Any
+    length: int
+
+
+def _match(ours: _Embedded, theirs: _Embedded) -> list[float]:
+    """F, precision and recall on 0-100."""
+    import torch
+    from bert_score.utils import greedy_cos_idf
+
+    if min(len(ours.ids), len(theirs.ids)) <= 2:
+        return [0.0, 0.0, 0.0]
+    sides = [(e.vectors[None].clone(), torch.ones(1, len(e.ids)), e.weights[None].clone()) for e in (theirs, ours)]
+    precision, recall, f = greedy_cos_idf(*sides[0], *sides[1])
+    return [min(100 * float(part), 100.0) for part in (f, precision, recall)]
+
+
+class BertScorer(MeanScorer):
+    libraries = ("bert-score", *neural.LIBRARIES)
+    parts = ("f", "precision", "recall")
+    batch = 64
+
+    @staticmethod
+    def _language(settings: Settings, dataset: Dataset) -> str:
+        return language_of(dataset.specimen) if settings["lang"] == "auto" else settings.text("lang").lower()
+
+    @classmethod
+    def models(cls, settings: Settings, dataset: Dataset) -> tuple[str, ...]:
+        if settings["model"] != "auto":
+            return (settings.text("model"),)
+        return (_BY_LANGUAGE.get(cls._language(settings, dataset), _MULTILINGUAL),)
+
+    def prepare(self, dataset: Dataset) -> None:
+        settings = self.settings
+        language = settings["lang"] = self._language(settings, dataset)
+        model = neural.pin_model(self, dataset)
+        known = model if model in _tuned_layers() else Path(model).name
+        layer = settings["layer"] = settings.whole("layer") or _tuned_layers().get(known, 0)
+        if not layer:
+            raise InputError(f'bert-score has no tuned layer for "{model}". Give one, as in layer=9.')
+        self.baseline = _baseline(language, known, layer)
+        if settings["rescale"] and self.baseline is None:
+            settings["rescale"] = False
+            self.remarks.append(f"Not rescaled: bert-score has no baseline for this model in the language {language}.")
+        self.systems = len(dataset.systems)
+        self.corpus: tuple[str, ...] = ()
+        if settings["idf"]:
+            references = tuple(filter(str.strip, (text for item in dataset.items for text in item.references)))
+            if len(set(references)) < 2 or len(dataset.items) < 2:
+                settings["idf"] = False
+                self.remarks.append(
+                    "IDF is off: it needs the references of several rows to tell rare words from common."
+                )
+            else:
+                self.corpus, settings["idf"] = references, digest(references)[:8]
+
+    def characters_read(self, segment: Segment) -> int:
+        return len(segment.candidate) + sum(map(len, segment.references)) // self.systems
+
+    def _model(self) -> tuple[Any, Any]:
+        return _encoder(self.settings["model"], self.settings["layer"], self.settings["revision"])
+
+    def _embed(self, segments: Sequence[Segment]) -> dict[str, _Embedded]:
+        import torch
+
+        tokenizer, network = self._model()
+        limit = neural.token_limit(tokenizer, network)
+        texts = list(dict.fromkeys(text for s in segments for text in (s.candidate, *s.references)))
+        stripped = [text.strip() for text in texts]
+        lengths = map(len, tokenizer(stripped, verbose=False)["input_ids"])
+        ids = tokenizer(stripped, truncation=True, max_length=limit)["input_ids"]
+        vectors = neural.forward(network, [{"input_ids": i, "attention_mask": [1] * len(i)} for i in ids])
+        special = {tokenizer.sep_token_id: 0.0, tokenizer.cls_token_id: 0.0}
+        weight = _idf(tokenizer, limit, self.corpus) if self.corpus else defaultdict(lambda: 1.0, special)
+        return {
+            text: _Embedded(i, v, torch.tensor([weight[token] for token in i], dtype=torch.float32), length)
+            for text, i, v, length in zip(texts, ids, vectors, lengths, strict=True)
+        }
+
+    def count(self, segments: Sequence[Segment]) -> Counts:
+        embedded = self._embed(segments)
+        values, notes = [], []
+        for row, segment in enumerate(segments):
+            ours, theirs = embedded[segment.candidate], [embedded[text] for text in segment.references]
+            values.append(np.max([_match(ours, reference) for reference in theirs], axis=0))
+            longest = max(ours, *theirs, key=lambda e: e.length)
+            if longest.length > len(longest.ids):
+                detail = f"The first {len(longest.ids)} of {longest.length} tokens were scored."
+                notes.append(Note(row, "A text is longer than the model can read.", detail))
+            if np.isnan(values[-1]).any():
+                notes.append(Note(row, "n/a: every token of a text is in all references, so IDF gives it no weight."))
+        return self.counted(values, notes)
+
+    def _rescaled(self, raw: Floats) -> Floats:
+        assert self.baseline is not None
+        return 100 * (raw - self.baseline) / (100 - self.baseline)
+
+    def _shown(self, totals: Floats) -> Floats:
+        raw = totals[..., :3] / totals[..., 3:]
+        return self._rescaled(raw) if self.settings["rescale"] else raw
+
+    def aggregate(self, totals: Floats) -> Floats:
+        return self._shown(totals)[..., 0]
+
+    def details(self, totals: Floats) -> Details:
+        raw = totals[:3] / totals[3]
+        rescaled = None if self.baseline is None else float(self._rescaled(raw)[0])
+        return dict(zip(self.parts, self._shown(totals).tolist(), strict=True)) | {
+            "raw": float(raw[0]),
+            "rescaled": rescaled,
+        }
+
+    def explain(self, segment: Segment) -> Explanation:
+        embedded = self._embed([segment])
+        ours = embedded[segment.candidate]
+        found = np.array([_match(ours, embedded[text]) for text in segment.references])
+        best = int(found[:, 0].argmax())
+        theirs = embedded[segment.references[best]]
+        score = float(self.aggregate(np.append(found.max(axis=0), 1)))
+        if min(len(ours.ids), len(theirs.ids)) <= 2:
+            return Explanation(score, [Remark("There are no tokens to match.")])
+        a, b = (e.vectors.numpy() / np.linalg.norm(e.vectors.numpy(), axis=1, keepdims=True) for e in (ours, theirs))
+        similarity = a @ b.T
+        rows, columns = ([self._model()[0].decode([token]).strip() for token in e.ids] for e in (ours, theirs))
+        heatmap = Heatmap(
+            rows, columns, similarity.tolist(), similarity.argmax(1).tolist(), similarity.argmax(0).tolist()
+        )
+        sides = (("Precision", rows, columns, similarity, ours), ("Recall", columns, rows, similarity.T, theirs))
+        working: list[Block] = [
+            Table(
+                f"{measure}: the weighted mean of these similarities",
+                ("Token", "Closest", "Similarity", "Weight"),
+                [
+                    (t, others[s.argmax()], float(s.max()), float(w))
+                    for t, s, w in zip(own, sims, e.weights, strict=True)
+                ],
+                folded=True,
+            )
+            for measure, own, others, sims, e in sides
+        ]
+        f, precision, recall = found[best].tolist()
+        working.insert(0, f_formula(precision, recall, f))
+        if self.baseline is not None:
+            rescaled = self._rescaled(found[best])[0]
+            working.insert(
+                1,
+                Remark(
+                    f"Unrelated sentences score about {self.baseline[0]:.0f}. With that as 0, this is {rescaled:.2f}."
+                ),
+            )
+        title = Remark(
+            f"{reference_label(best, len(found))} is across the bottom. The start and end markers have no weight."
+        )
+        return Explanation(score, [heatmap, title], working)
+
+
+METRICS = (
+    Metric(
+        id="bertscore",
+        label="BERTScore",
+        family="BERTScore",
+        headline=True,
+        engine=Engine.MODEL,
+        summary="A language model matches each token to the one closest in meaning.",
+        formula=(
+            r"P = \operatorname{mean}_i \max_j \cos(c_i, r_j) \quad R = \operatorname{mean}_j \max_i "
+            r"\cos(c_i, r_j) \quad F = \frac{2PR}{P+R}"
+        ),
+        scorer=BertScorer,
+        scale=Scale("up to 100; negative is possible when rescaled"),
+        options=(
+            Option(
+                "model",
+                "auto",
+                "A Hugging Face name or a folder. auto follows the language: roberta-large for English.",
+                suggestions=("auto", "roberta-large", SMALL_MODEL, _MULTILINGUAL),
+            ),
+            Option(
+                "lang",
+                "auto",
+                "The texts' language, such as en or de.",
+                suggestions=("auto", "en", "de", "es", "fr", "zh"),
+            ),
+            Option(
+                "layer", 0, "The layer that gives the embeddings. 0 takes bert-score's tuned layer.", bounds=(0, 200)
+            ),
+            Option("idf", False, "Give rare words more weight."),
+            Option("rescale", False, "Stretch the scale so that unrelated sentences score about 0."),
+        ),
+        variants={"BERTScore (small)": {"model": SMALL_MODEL}},
+        citation=Citation(
+            "zhang2020bertscore",
+            "Zhang, Tianyi and Kishore, Varsha and Wu, Felix and Weinberger, Kilian Q. and Artzi, Yoav",
+            2020,
+            "BERTScore: Evaluating Text Generation with BERT",
+            "ICLR",
+        ),
+        caveats=(
+            "Raw scores are high even for unrelated text; read the rescaled one.",
+            "Opposites and wrong numbers look alike to it.",
+        ),
+        differences=(
+            "RoBERTa's leading space is restored, which bert-score 0.3.13 loses on "
+            "transformers 5; the published values need it.",
+            "An empty candidate scores 0, a text cut at the model's limit gets a note, "
+            "and IDF is off for a single row.",
+        ),
+    ),
+)

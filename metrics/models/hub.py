@@ -1,0 +1,110 @@
+"""Which models are on this computer, and fetching the others. Nothing here imports torch."""
+
+import json
+from pathlib import Path
+from typing import Any
+
+from ..core.dataset import digest
+from ..core.errors import UnavailableError
+
+# Short names from before the Hub had owners, which papers and bert-score still use.
+_OWNERS = {
+    "roberta-": "FacebookAI",
+    "xlm-roberta-": "FacebookAI",
+    "bert-": "google-bert",
+    "distil": "distilbert",
+    "gpt2": "openai-community",
+}
+# Download sizes of the models that Scorelens suggests, so that offering one sends nothing to the Hub.
+_MEGABYTES = {
+    "roberta-large": 1425,
+    "distilbert-base-uncased": 270,
+    "bert-base-multilingual-cased": 715,
+    "bert-base-chinese": 410,
+    "gpt2": 550,
+    "distilgpt2": 355,
+    "MoritzLaurer/DeBERTa-v3-base-mnli-fever-anli": 380,
+    "cross-encoder/nli-deberta-v3-small": 575,
+    "facebook/bart-large-mnli": 1630,
+    "sentence-transformers/all-MiniLM-L6-v2": 90,
+}
+_SETUP_FILES = ["*.json", "*.txt", "*.model"]
+
+
+def repository(model: str) -> str:
+    owner = next((owner for prefix, owner in _OWNERS.items() if model.startswith(prefix)), None)
+    return f"{owner}/{model}" if owner and "/" not in model else model
+
+
+def _complete(folder: Path) -> bool:
+    for weights in ("model.safetensors", "pytorch_model.bin"):
+        index = folder / f"{weights}.index.json"
+        shards = json.loads(index.read_bytes())["weight_map"].values() if index.exists() else [weights]
+        if all((folder / shard).exists() for shard in shards):
+            return True
+    return False
+
+
+def folder(model: str) -> Path | None:
+    """Where the model's files are, if they are all here."""
+    from huggingface_hub import try_to_load_from_cache
+
+    try:
+        if Path(model, "config.json").is_file():
+            return Path(model)
+        config = try_to_load_from_cache(repository(model), "config.json")
+    except (ValueError, OSError):  # neither a possible path nor a possible repository name
+        return None
+    return Path(config).parent if isinstance(config, str) and _complete(Path(config).parent) else None
+
+
+def require(model: str) -> Path:
+    found = folder(model)
+    if found is None:
+        raise UnavailableError(f'The model "{model}" has not been downloaded.')
+    return found
+
+
+def revision(model: str) -> str:
+    """The Hub commit or, for a folder, a hash of its files' sizes and dates."""
+    found = require(model)
+    if found.parent.name == "snapshots":
+        return found.name[:8]
+    return digest(sorted((f.name, f.stat().st_size, f.stat().st_mtime) for f in found.iterdir()))[:8]
+
+
+def megabytes(model: str) -> float:
+    return (
+        sum(file.stat().st_size for file in require(model).iterdir() if file.suffix in (".safetensors", ".bin")) / 1e6
+    )
+
+
+def _snapshot(model: str, dry_run: bool) -> Any:
+    import huggingface_hub.errors
+
+    name = repository(model)
+    try:
+        files = huggingface_hub.list_repo_files(name)
+        safe = any(file.endswith(".safetensors") and "/" not in file for file in files)
+        wanted = [*_SETUP_FILES, "model*.safetensors" if safe else "pytorch_model*.bin"]
+        return huggingface_hub.snapshot_download(name, allow_patterns=wanted, ignore_patterns="*/*", dry_run=dry_run)
+    except huggingface_hub.errors.GatedRepoError as error:
+        raise UnavailableError(
+            f'The model "{model}" is gated. Accept its terms at https://huggingface.co/{name}, then sign in on '
+            "this computer with `hf auth login`, or set HF_TOKEN."
+        ) from error
+    except Exception as error:  # the client lets its transport's errors through, under no common base
+        raise UnavailableError(
+            f'The model "{model}" could not be fetched from Hugging Face ({type(error).__name__}). Check its name '
+            "and the connection, or copy the model to a folder here and give that folder as the model."
+        ) from error
+
+
+def download_megabytes(model: str) -> float:
+    """The size of the model's download. For a model that Scorelens does not suggest, this asks the Hub."""
+    return _MEGABYTES.get(model) or sum(file.file_size or 0 for file in _snapshot(model, dry_run=True)) / 1e6
+
+
+def fetch(model: str) -> None:
+    if folder(model) is None:
+        _snapshot(model, dry_run=False)

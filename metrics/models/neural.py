@@ -1,0 +1,131 @@
+"""Loading and running transformer models. torch is imported only when one is used."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from functools import cache, lru_cache
+from importlib.util import find_spec
+from pathlib import Path
+from typing import Any
+
+from ..core.dataset import Dataset
+from ..core.errors import UnavailableError
+from ..core.scorer import Scorer
+from . import hub
+
+LIBRARIES = ("transformers",)
+BATCH_TOKENS = 2048
+
+
+def pin_model(scorer: Scorer, dataset: Dataset) -> str:
+    """Put the scorer's model and its revision in the signature."""
+    (model,) = scorer.models(scorer.settings, dataset)
+    scorer.settings.update(model=model, revision=hub.revision(model))
+    return model
+
+
+@cache
+def device() -> Any:
+    """A GPU or Apple's MPS if there is one."""
+    import torch
+
+    return torch.accelerator.current_accelerator(check_available=True) or torch.device("cpu")
+
+
+@contextmanager
+def loading(model: str) -> Iterator[tuple[Any, str]]:
+    """Gives the transformers module and the model's folder, and words what goes wrong for the user."""
+    import transformers
+
+    transformers.logging.set_verbosity_error()
+    transformers.logging.disable_progress_bar()
+    try:
+        yield transformers, str(hub.require(model))
+    except (OSError, ValueError, AssertionError, ImportError, RuntimeError) as error:
+        raise _unusable(model, str(error).strip().partition("\n")[0]) from error
+
+
+def _unusable(model: str, reason: str) -> UnavailableError:
+    return UnavailableError(f'The model "{model}" cannot be used for this metric: {reason}')
+
+
+def _lacks_sentencepiece(folder: Path) -> bool:
+    return not (folder / "tokenizer.json").exists() and any(folder.glob("*.model")) and not find_spec("sentencepiece")
+
+
+@lru_cache(maxsize=4)
+def tokenizer(model: str, prefix_space: bool = False) -> Any:
+    with loading(model) as (transformers, folder):
+        if _lacks_sentencepiece(Path(folder)):
+            raise _unusable(model, "its tokenizer needs two more packages: pip install sentencepiece protobuf")
+        options = {"add_prefix_space": True} if prefix_space else {}
+        loaded = transformers.AutoTokenizer.from_pretrained(folder, **options)
+    # Given no files, transformers makes a tokenizer that knows little but its special tokens.
+    vocabularies = {"tokenizer.json", *loaded.vocab_files_names.values()}
+    if loaded.vocab_files_names and not any(Path(folder, name).exists() for name in vocabularies):
+        raise _unusable(model, "its folder has no tokenizer files. Save the tokenizer there too.")
+    return loaded
+
+
+def config(model: str) -> Any:
+    with loading(model) as (transformers, folder):
+        return transformers.AutoConfig.from_pretrained(folder)
+
+
+def load(model: str, auto_class: str) -> Any:
+    """Refuses a model with weights missing, which transformers would fill with random ones."""
+    with loading(model) as (transformers, folder):
+        kind = getattr(transformers, auto_class)
+        loaded, report = kind.from_pretrained(folder, dtype="float32", output_loading_info=True)
+    # No metric reads a base model's pooler.
+    missing = sorted(name for name in report["missing_keys"] if not name.startswith("pooler."))
+    if missing:
+        raise _unusable(model, f"it has no trained weights for {missing[0]}, so its scores would be random.")
+    return loaded.eval()
+
+
+@lru_cache(maxsize=3)
+def network(model: str, auto_class: str) -> Any:
+    return load(model, auto_class).to(device())
+
+
+@lru_cache(maxsize=3)
+def require_causal(model: str) -> None:
+    """An encoder loads as a language model too, but it sees the token that it is asked to predict."""
+    settings = config(model)
+    with loading(model) as (transformers, _):
+        is_encoder = type(settings) in transformers.MODEL_FOR_MASKED_LM_MAPPING
+    if settings.is_encoder_decoder or (is_encoder and not getattr(settings, "is_decoder", False)):
+        raise _unusable(model, f"it is a {settings.model_type} model, not a causal language model such as gpt2.")
+
+
+def token_limit(tokenizer: Any, network: Any) -> int:
+    """The most tokens the model can read. A tokenizer may not know, so the config has a say."""
+    positions = getattr(network.config, "max_position_embeddings", 0)
+    # RoBERTa-like models number their positions from after the padding id.
+    reserved = getattr(getattr(network, "embeddings", None), "padding_idx", -1) + 1
+    limit = min(tokenizer.model_max_length, positions - reserved if positions > 0 else 10**9)
+    return int(limit) if limit < 10**6 else 512
+
+
+def forward(network: Any, inputs: Sequence[Mapping[str, list[int]]]) -> list[Any]:
+    """The model's first output for each input, run in batches of like length."""
+    import torch
+
+    lengths = [len(encoded["input_ids"]) for encoded in inputs]
+    waiting = sorted(range(len(inputs)), key=lengths.__getitem__, reverse=True)
+    outputs: list[Any] = [None] * len(inputs)
+    while waiting:
+        longest = lengths[waiting[0]]
+        batch = [k for k in waiting[: max(1, BATCH_TOKENS // longest)] if lengths[k] >= 0.85 * longest]
+        waiting = waiting[len(batch) :]
+        fill = {"input_ids": network.config.pad_token_id or 0}
+        tensors = {
+            name: torch.tensor(
+                [inputs[k][name] + [fill.get(name, 0)] * (longest - lengths[k]) for k in batch], device=device()
+            )
+            for name in inputs[batch[0]]
+        }
+        with torch.no_grad():
+            for k, output in zip(batch, network(**tensors)[0].float().cpu(), strict=True):
+                outputs[k] = output[: lengths[k]] if output.ndim == 2 else output
+    return outputs

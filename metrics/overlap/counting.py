@@ -1,0 +1,151 @@
+"""Turns a batch of segments into token ids, and runs the kernels over them."""
+
+import itertools
+import pickle
+import threading
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass
+from functools import cache, lru_cache
+from typing import Any, TypeVar, cast
+
+import numpy as np
+
+from ..core.dataset import Segment
+from ..core.lazy import library
+from . import kernels
+from .kernels import Ints
+
+Kernel = TypeVar("Kernel", bound=Callable[..., Any])
+
+# Up to this many loop steps the interpreter is done before Numba has loaded, so a few short texts never
+# wait for a compiler.
+INTERPRETED_STEPS = 20_000
+_compiling = threading.Lock()
+
+
+@cache
+def _numba() -> Any:
+    numba = library("numba")
+    for function in kernels.CALLED_BY_KERNELS:
+        library("numba.extending").register_jitable(function)
+    return numba
+
+
+class _Compiled:
+    """Numba keeps compiled code on disk, and raises if that disk is full or the file is damaged."""
+
+    def __init__(self, kernel: Callable[..., Any]) -> None:
+        self._kernel = kernel
+        self._function = _numba().njit(kernel, cache=True, nogil=True)
+
+    def __call__(self, *arguments: Any) -> Any:
+        try:
+            return self._function(*arguments)
+        except (OSError, EOFError, pickle.UnpicklingError):
+            self._function = _numba().njit(self._kernel, nogil=True)
+            return self._function(*arguments)
+
+
+_compiled = cache(_Compiled)
+
+
+def fast(kernel: Kernel, steps: float) -> Kernel:
+    """The kernel itself for a small job, and its compiled form for any other."""
+    if steps <= INTERPRETED_STEPS:
+        return kernel
+    with _compiling:
+        return cast(Kernel, _compiled(kernel))
+
+
+class Vocabulary(dict[str, bytes]):
+    """Maps a space-free word to the packed ids of its tokens, so each distinct word is tokenised once.
+
+    The last `texts` whole texts are remembered too, for metrics that share a Vocabulary.
+    """
+
+    def __init__(self, split: Callable[[str], Iterable[str]] = str.split, texts: int = 0) -> None:
+        self._split = split
+        self._ids: dict[str, bytes] = {}
+        self._next = itertools.count()
+        self.encode = lru_cache(maxsize=texts)(self._encode)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Vocabulary, (self._split,)  # a worker starts with an empty one
+
+    def __missing__(self, word: str) -> bytes:
+        packed = self[word] = self.pack(self._split(word))
+        return packed
+
+    def pack(self, tokens: Iterable[str]) -> bytes:
+        ids = self._ids
+        return b"".join([ids.get(t) or ids.setdefault(t, next(self._next).to_bytes(4, "little")) for t in tokens])
+
+    def _encode(self, text: str) -> bytes:
+        return b"".join(map(self.__getitem__, text.split()))
+
+
+def unpack(packed: bytes) -> Ints:
+    return np.frombuffer(packed, "<i4").copy()
+
+
+def id_arrays(*texts: Sequence[str]) -> list[Ints]:
+    """Token lists as ids from one vocabulary."""
+    vocabulary = Vocabulary()
+    return [unpack(vocabulary.pack(tokens)) for tokens in texts]
+
+
+@dataclass(frozen=True)
+class Batch:
+    """Distinct texts and distinct candidate-reference pairings, laid out as kernels.py describes."""
+
+    tokens: Ints
+    starts: Ints
+    pairs: Ints
+    rows: Ints
+
+    @classmethod
+    def of(cls, segments: Sequence[Segment], encode: Callable[[str], bytes]) -> "Batch":
+        texts: dict[str, int] = {}
+        pairings: dict[tuple[int, ...], int] = {}
+        rows = []
+        item = None
+        for segment in segments:
+            if segment.item is not item:
+                item = segment.item
+                references = [texts.setdefault(text, len(texts)) for text in segment.references]
+            candidate = texts.setdefault(segment.output.text or "", len(texts))
+            rows.append(pairings.setdefault((candidate, *references), len(pairings)))
+        packed = list(map(encode, texts))
+        starts = np.cumsum([0, *map(len, packed)]) // 4
+        pairs = np.array(list(itertools.zip_longest(*pairings, fillvalue=-1)), np.int32).T.copy()
+        return cls(unpack(b"".join(packed)), starts.astype(np.int32), pairs, np.array(rows, np.int32))
+
+    def _pair_lengths(self) -> Ints:
+        return cast(Ints, np.append(np.diff(self.starts), np.int32(-1))[self.pairs])
+
+    def lengths(self) -> tuple[Ints, Ints]:
+        """Tokens in each segment's candidate, and in each of its references (-1 where it has fewer)."""
+        lengths = self._pair_lengths()[self.rows]
+        return lengths[:, 0], lengths[:, 1:]
+
+    def _cells(self) -> float:
+        lengths = self._pair_lengths().clip(0).astype(float)
+        return float((lengths[:, :1] * lengths[:, 1:]).sum())
+
+    def ngram_matches(self, order: int) -> Ints:
+        kernel = fast(kernels.ngram_matches, len(self.tokens) * order * 3)
+        return kernel(self.tokens, self.starts, self.pairs, order)[self.rows]
+
+    def lcs_lengths(self) -> Ints:
+        return fast(kernels.lcs_lengths, self._cells())(self.tokens, self.starts, self.pairs)[self.rows]
+
+    def edit_counts(self, longest: int) -> Ints:
+        """TER's edits; FAR throughout for a segment with a text of more than `longest` tokens."""
+        pairs = self.pairs.copy()
+        pairs[(self._pair_lengths() > longest).any(axis=1), 1:] = -1
+        return fast(kernels.edit_counts, self._cells() * 10)(self.tokens, self.starts, pairs)[self.rows]
+
+
+def ngram_totals(lengths: Ints, order: int) -> Ints:
+    """How many n-grams of each order texts of these lengths have, along a new last axis."""
+    return (lengths[..., None] - np.arange(order, dtype=np.int32)).clip(0)

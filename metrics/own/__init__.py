@@ -1,0 +1,1 @@
+"""A user's own numbers: uploaded columns, and functions."""
