@@ -3,17 +3,17 @@
 import streamlit as st
 from starlette.middleware import Middleware
 
-from components.server import BrowserCookie, lifespan, wait_until_prepared
+from components.shell.server import BrowserCookie, lifespan, wait_until_prepared
 
 
 def main() -> None:
     wait_until_prepared()
-    from components import navigation, redraws, text, visitor
+    from components.shell import live, navigation, text, visitor
 
     # An emoji, because a Material icon here would be fetched from Google.
     st.set_page_config(page_title="Scorelens", page_icon="🔎", layout="wide")
     text.apply_styles()
-    redraws.begin_page()
+    live.begin_page()
     with text.refusals():
         navigation.page_for(visitor.identify()).run()
 

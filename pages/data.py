@@ -2,14 +2,17 @@
 
 import streamlit as st
 
-from components import library, navigation, text, workspace
+from components.evaluate import library
+from components.evaluate.view import example_buttons
+from components.shell import navigation, text
+from components.shell.toolbar import header
 from scorelens.storage import Database
 
-workspace.header("Data")
+header("Data")
 library.new_evaluation(destination="Scores")
 
 st.subheader("Or start from an example", anchor=False)
-if workspace.example_buttons():
+if example_buttons():
     navigation.go("Scores")
 
 st.subheader("Saved evaluations", anchor=False)

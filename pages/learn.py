@@ -2,7 +2,7 @@
 
 import streamlit as st
 
-from components import lessons
+from components.learn import lessons
 
 st.title("Learn", anchor=False)
 views = {"Lessons": lessons.lesson_view, "Pick a task": lessons.task_guide, "Quiz": lessons.quiz}

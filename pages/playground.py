@@ -2,42 +2,44 @@
 
 import streamlit as st
 
-from components import scene_editor, scene_view, scoring, text
-from components.breakdown import breakdown
-from components.metric_picker import metric_picker
+from components.playground import editor, tables
+from components.scores import scoring
+from components.scores.breakdown import breakdown
+from components.scores.metric_picker import metric_picker
+from components.shell import text
 
-scene = scene_editor.current_scene()
+state = editor.current_state()
 toolbar = st.container(horizontal=True, vertical_alignment="center")
 with toolbar:
     st.title("Playground", anchor=False)
-    scene_editor.scenario_picker(scene)
-    scene_editor.link_button(scene)
+    editor.scenario_picker(state)
+    editor.link_button(state)
 
 left, right = st.columns([2, 3], gap="large")
 with left, st.container(gap="xsmall"):
-    scene_editor.point(scene)
-    scene_editor.texts(scene)
+    editor.point(state)
+    editor.texts(state)
 
 with right, text.refusals():
     found = None
-    specs = scene_view.specs_of(scene)
+    specs = tables.specs_of(state)
     with toolbar:
-        metric_picker(scene.dataset(), specs, scene_editor.choose_metrics)
-    found = scoring.score(scene.dataset(), specs, quick=True)
-    scene_editor.change_buttons(scene)
+        metric_picker(state.dataset(), specs, editor.choose_metrics)
+    found = scoring.score(state.dataset(), specs, quick=True)
+    editor.change_buttons(state)
     with st.container():
-        if scene.before:
-            scene_view.noticed(found.scores, scene.names[scene.focus])
-        if "references" not in scene.dataset().given:
+        if state.before:
+            tables.noticed(found.scores, state.names[state.focus])
+        if "references" not in state.dataset().given:
             text.callout("Type a reference to see the metrics that compare with one.")
-    scene_view.score_table(found.scores, scene.names)
-    scoring.status(found, scene_editor.choose_metrics)
+    tables.score_table(found.scores, state.names)
+    scoring.status(found, editor.choose_metrics)
 
 if found and found.scores.by_metric:
-    breakdown(scene_editor.explained_result(scene, found.scores), 0, "playground")
-    if "references" in scene.dataset().given:
+    breakdown(editor.explained_result(state, found.scores), 0, "playground")
+    if "references" in state.dataset().given:
         different = st.expander("Why is my number different?", on_change="rerun", key="conventions")
         if different.open:
             with different:
-                scene_view.conventions(scene)
-scene_editor.update_address()
+                tables.conventions(state)
+editor.update_address()

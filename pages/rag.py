@@ -2,13 +2,16 @@
 
 import streamlit as st
 
-from components import exports, rag_views, score_views, scoring, text
-from components.workspace import example_buttons, header, workspace
+from components.evaluate import rag_views, score_views
+from components.evaluate.view import evaluation_view, example_buttons
+from components.scores import exports, scoring
+from components.shell import text
+from components.shell.toolbar import header
 from scorelens.storage import Database, evaluations
 
 toolbar = header("RAG")
-space = workspace(toolbar) if evaluations.listed(Database.default()) else None
-if space is None or not rag_views.is_rag(space.dataset):
+view = evaluation_view(toolbar) if evaluations.listed(Database.default()) else None
+if view is None or not rag_views.is_rag(view.dataset):
     text.callout(
         "Load a log of retrieval-augmented generation (RAG) to see whether retrieval or generation is at fault."
     )
@@ -16,15 +19,15 @@ if space is None or not rag_views.is_rag(space.dataset):
     example_buttons(["RAG"])
     st.stop()
 
-found = scoring.score(space.dataset, rag_views.specs(space))
+found = scoring.score(view.dataset, rag_views.specs(view))
 with st.container():
     diagnosis = rag_views.fault_summary(found.scores) if found.scores.by_metric else None
-scoring.status(found, space.choose_metrics)
+scoring.status(found, view.choose_metrics)
 
 if diagnosis:
     with toolbar:
-        exports.export_button(space.evaluation.name, found.scores, space.evaluation.systems)
-    judged = {"ranking", "relevant"} <= space.dataset.given
+        exports.export_button(view.evaluation.name, found.scores, view.evaluation.systems)
+    judged = {"ranking", "relevant"} <= view.dataset.given
     questions, scores, *curves = st.tabs(
         ["Questions", "Scores", *["Curves over K"] * judged], on_change="rerun", key=f"rag:views:{judged}"
     )
@@ -33,11 +36,11 @@ if diagnosis:
             rag_views.questions(found.scores, diagnosis)
     if scores.open:
         with scores:
-            score_views.table(space, found.scores)
+            score_views.table(view, found.scores)
             score_views.small_print(found.scores)
     if curves and curves[0].open:
         with curves[0]:
-            rag_views.curves(space)
+            rag_views.curves(view)
 
 with st.expander("Load another log"):
     rag_views.load_log()

@@ -2,10 +2,11 @@
 
 import streamlit as st
 
-from components import rating_files, rating_trust, study_picker, text
-from components.rating_agreement import agreement_view, exclusions
-from components.rating_results import results_view
-from components.workspace import header
+from components.ratings import rating_files, rating_trust, study_picker
+from components.ratings.rating_agreement import agreement_view, exclusions
+from components.ratings.rating_results import results_view
+from components.shell import text
+from components.shell.toolbar import header
 from scorelens.storage import Database, evaluations
 from scorelens.studies import store
 

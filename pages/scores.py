@@ -2,18 +2,20 @@
 
 import streamlit as st
 
-from components import exports, score_views, scoring
-from components.workspace import header, workspace
+from components.evaluate import score_views
+from components.evaluate.view import evaluation_view
+from components.scores import exports, scoring
+from components.shell.toolbar import header
 
-space = workspace(header("Scores"))
-found = scoring.score(space.dataset, space.specs)
+view = evaluation_view(header("Scores"))
+found = scoring.score(view.dataset, view.specs)
 with st.container():
     if found.scores.by_metric:
-        score_views.table(space, found.scores)
-scoring.status(found, space.choose_metrics)
+        score_views.table(view, found.scores)
+scoring.status(found, view.choose_metrics)
 
 if found.scores.by_metric:
-    with space.toolbar:
-        exports.export_button(space.evaluation.name, found.scores, space.evaluation.systems)
-    score_views.closer_look(space, found.scores)
+    with view.toolbar:
+        exports.export_button(view.evaluation.name, found.scores, view.evaluation.systems)
+    score_views.closer_look(view, found.scores)
     score_views.small_print(found.scores)

@@ -1,10 +1,11 @@
 """Which rows are good or bad, and why?"""
 
-from components import scoring
-from components.segment_list import segment_list
-from components.workspace import header, workspace
+from components.evaluate.segment_list import segment_list
+from components.evaluate.view import evaluation_view
+from components.scores import scoring
+from components.shell.toolbar import header
 
-space = workspace(header("Segments"))
-found = scoring.score(space.dataset, space.specs)
+view = evaluation_view(header("Segments"))
+found = scoring.score(view.dataset, view.specs)
 segment_list(found.scores)
-scoring.status(found, space.choose_metrics)
+scoring.status(found, view.choose_metrics)

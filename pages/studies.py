@@ -2,8 +2,9 @@
 
 import streamlit as st
 
-from components import sharing, study_admin, study_picker, study_setup, text
-from components.workspace import header
+from components.ratings import study_admin, study_picker, study_setup
+from components.shell import sharing, text
+from components.shell.toolbar import header
 from scorelens.studies.store import Kind
 
 setting_up = st.session_state.get("setting_up", False)

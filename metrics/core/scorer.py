@@ -59,13 +59,13 @@ class Note(NamedTuple):
 class Counts:
     """One row of statistics per segment; a row of NaN is undefined, and a note says why.
 
-    `rationales` are a judge's reasons. `unsettled` rows failed for a passing reason and are not cached.
+    `rationales` are a judge's reasons. `to_retry` rows failed for a passing reason and are not cached.
     """
 
     stats: Floats
     notes: list[Note] = field(default_factory=list)
     rationales: dict[int, str] = field(default_factory=dict)
-    unsettled: frozenset[int] = frozenset()
+    to_retry: frozenset[int] = frozenset()
 
 
 def ratio(top: ArrayLike, bottom: ArrayLike, otherwise: float = 0.0) -> Floats:

@@ -12,7 +12,7 @@ from scorelens.wording import listing
 
 from .measure import Measure
 from .resampling import DEFAULT_SEED
-from .verdict import TESTS, Pair, Verdict, weigh
+from .verdict import TESTS, Pair, Verdict, compare_systems
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -65,7 +65,12 @@ class Comparison:
             raise InputError("The seed cannot be negative.")
         ratings = ratings and ratings.matched(scores.dataset)
         return cls(
-            scores, [weigh(m, baseline, test, seed) for m in measures(scores, ratings)], baseline, test, seed, ratings
+            scores,
+            [compare_systems(m, baseline, test, seed) for m in measures(scores, ratings)],
+            baseline,
+            test,
+            seed,
+            ratings,
         )
 
     @property

@@ -158,7 +158,9 @@ def paired_tests(
     return [replace(pair, p_adjusted=float(p)) for pair, p in zip(pairs, adjusted, strict=True)]
 
 
-def weigh(measure: Measure, baseline: str | None = None, test: str = "bootstrap", seed: int = DEFAULT_SEED) -> Verdict:
+def compare_systems(
+    measure: Measure, baseline: str | None = None, test: str = "bootstrap", seed: int = DEFAULT_SEED
+) -> Verdict:
     """Every system against the baseline or, without one, all pairs."""
     systems, size = measure.systems, int(measure.common.sum())
     indices = list(combinations(range(len(systems)), 2))

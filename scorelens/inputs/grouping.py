@@ -7,7 +7,7 @@ from dataclasses import replace
 from scorelens.metrics import InputError, Item, Output
 from scorelens.wording import listing, plural
 
-from .pieces import Piece, averaged, numbered_references
+from .parts import DatasetPart, averaged, numbered_references
 
 ROWS_JOINED = "rows joined by source"
 # By the share of sources that have several references: a row per reference above the first, and an ordinary test
@@ -34,81 +34,81 @@ def could_be_grouped(items: Iterable[Item]) -> bool:
     return bool(_with_several_references(_groups(items)))
 
 
-def _answers(piece: Piece, system: str, group: Sequence[Item]) -> list[Output]:
-    outputs = piece.outputs[system]
+def _answers(part: DatasetPart, system: str, group: Sequence[Item]) -> list[Output]:
+    outputs = part.outputs[system]
     return [outputs[item.id] for item in group if outputs.get(item.id, Output()) != Output()]
 
 
-def _differs(piece: Piece, group: Sequence[Item]) -> bool:
-    return any(len({output[:4] for output in _answers(piece, system, group)}) > 1 for system in piece.outputs)
+def _differs(part: DatasetPart, group: Sequence[Item]) -> bool:
+    return any(len({output[:4] for output in _answers(part, system, group)}) > 1 for system in part.outputs)
 
 
-def _merged(piece: Piece, groups: Sequence[Sequence[Item]]) -> Piece:
-    items, outputs = dict[str, Item](), {system: dict[str, Output]() for system in piece.outputs}
+def _merged(part: DatasetPart, groups: Sequence[Sequence[Item]]) -> DatasetPart:
+    items, outputs = dict[str, Item](), {system: dict[str, Output]() for system in part.outputs}
     reasoning: dict[str, dict[str, str]] = defaultdict(dict)
     for number, group in enumerate(groups, 1):
-        key = group[0].id if piece.key else str(number)
+        key = group[0].id if part.key else str(number)
         references = tuple(dict.fromkeys(text for item in group for text in item.references if text.strip()))
         items[key] = group[0]._replace(id=key, references=references)
         for system in outputs:
-            if answers := _answers(piece, system, group):
+            if answers := _answers(part, system, group):
                 outputs[system][key] = averaged(answers)
-            if thought := piece.reasoning.get(system, {}).get(group[0].id):
+            if thought := part.reasoning.get(system, {}).get(group[0].id):
                 reasoning[system][key] = thought
     names = numbered_references([item.references for item in items.values()])
-    reading = [*piece.reading, ROWS_JOINED]
+    reading = [*part.reading, ROWS_JOINED]
     return replace(
-        piece, items=items, outputs=outputs, reference_names=names, reasoning=dict(reasoning), reading=reading
+        part, items=items, outputs=outputs, reference_names=names, reasoning=dict(reasoning), reading=reading
     )
 
 
-def group_to_fit(piece: Piece, others: Sequence[Piece]) -> Piece:
+def group_to_fit(part: DatasetPart, others: Sequence[DatasetPart]) -> DatasetPart:
     """A table of references, grouped if the outputs in other files come once for each source."""
     lengths = [other for other in others if other.outputs]
-    if piece.key or piece.outputs or not piece.reference_names or not lengths:
-        return piece
+    if part.key or part.outputs or not part.reference_names or not lengths:
+        return part
 
     def fits(size: int) -> bool:
         return any(other.filled_length <= size <= len(other.items) for other in lengths)
 
-    if fits(len(piece.items)):
-        return piece
-    groups = _groups(piece.items.values())
+    if fits(len(part.items)):
+        return part
+    groups = _groups(part.items.values())
     mostly = len(_with_several_references(groups)) > _SURELY * len(groups)
-    return _merged(piece, groups) if len(groups) < len(piece.items) and (mostly or fits(len(groups))) else piece
+    return _merged(part, groups) if len(groups) < len(part.items) and (mostly or fits(len(groups))) else part
 
 
-def group(piece: Piece, wanted: bool | None) -> Piece:
+def group(part: DatasetPart, wanted: bool | None) -> DatasetPart:
     """With `wanted` None, rows are grouped if most sources have several references, and each has one output."""
-    if wanted is False or not piece.reference_names:
-        return piece
-    if not any(item.source for item in piece.items.values()):
-        if wanted and not any("rows joined" in phrase for phrase in piece.reading):
-            raise InputError(f"{piece.name} has no source column, and no repeated ids, to group the references by.")
-        return piece
-    groups = _groups(piece.items.values())
+    if wanted is False or not part.reference_names:
+        return part
+    if not any(item.source for item in part.items.values()):
+        if wanted and not any("rows joined" in phrase for phrase in part.reading):
+            raise InputError(f"{part.name} has no source column, and no repeated ids, to group the references by.")
+        return part
+    groups = _groups(part.items.values())
     several = _with_several_references(groups)
-    differing = [group[0].id for group in (groups if several or wanted else ()) if _differs(piece, group)]
+    differing = [group[0].id for group in (groups if several or wanted else ()) if _differs(part, group)]
     if wanted and differing:
         raise InputError(
             f"Rows with the same source have different outputs ({listing(differing)}), so they cannot be one item. "
             "Keep them apart (--no-group-references)."
         )
     if wanted:
-        return _merged(piece, groups) if len(groups) < len(piece.items) else piece
+        return _merged(part, groups) if len(groups) < len(part.items) else part
     if not several:
-        return piece
+        return part
     share = len(several) / len(groups)
     found = f"{len(several):,} of the {plural(len(groups), 'source')} come in several rows with different references"
     if differing:
         note = f"{found}. The rows stay separate items, because their outputs differ too."
     elif share <= _SURELY_NOT:
         note = f"{found}. The rows stay separate items, unless you group them (--group-references)."
-    elif share > _SURELY and not piece.key:
-        return _merged(piece, groups)
+    elif share > _SURELY and not part.key:
+        return _merged(part, groups)
     else:
         raise GroupingNeededError(
             f"{found}. Say whether such rows are one item with several references (--group-references), or separate "
             "items (--no-group-references)."
         )
-    return replace(piece, notes=[*piece.notes, note])
+    return replace(part, notes=[*part.notes, note])

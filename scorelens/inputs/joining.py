@@ -10,29 +10,29 @@ from scorelens.wording import listing, plural
 
 from . import grouping, limits, reasoning
 from .aligning import align
-from .pieces import Piece, read_piece, shared_source
+from .parts import DatasetPart, read_part, shared_source
 from .roles import Mapped
 from .turns import source_key
 
 
-def _describes_items(piece: Piece) -> bool:
-    return any(item.source or item.references or item.relevant for item in piece.items.values())
+def _describes_items(part: DatasetPart) -> bool:
+    return any(item.source or item.references or item.relevant for item in part.items.values())
 
 
-def _merge_items(items: dict[str, Item], names: tuple[str, ...], piece: Piece) -> tuple[str, ...]:
-    """Add a piece's items; returns the reference names. A piece with outputs must agree with what is there."""
-    shared = [(items[key], item) for key, item in piece.items.items() if key in items]
-    for field in ("source", "references") if piece.outputs else ("source",):
+def _merge_items(items: dict[str, Item], names: tuple[str, ...], part: DatasetPart) -> tuple[str, ...]:
+    """Add a part's items; returns the reference names. A part with outputs must agree with what is there."""
+    shared = [(items[key], item) for key, item in part.items.items() if key in items]
+    for field in ("source", "references") if part.outputs else ("source",):
         pairs = ((a.id, getattr(a, field), getattr(b, field)) for a, b in shared)
         unequal = ((key, a, b) for key, a, b in pairs if any(a or ()) and any(b or ()) and a != b)
         if differing := [key for key, a, b in unequal if field != "source" or source_key(a) != source_key(b)]:
             raise InputError(
-                f"{piece.name} gives a different {field.removesuffix('s')} than the other data for "
+                f"{part.name} gives a different {field.removesuffix('s')} than the other data for "
                 f"{plural(len(differing), 'item')} ({listing(differing)}). Check that the rows "
                 "match, or leave that column out."
             )
-    offset = 0 if piece.outputs else len(names)
-    for key, item in piece.items.items():
+    offset = 0 if part.outputs else len(names)
+    for key, item in part.items.items():
         first = items.get(key)
         if first is None and not offset:
             items[key] = item
@@ -47,74 +47,74 @@ def _merge_items(items: dict[str, Item], names: tuple[str, ...], piece: Piece) -
         items[key] = Item(
             key, shared_source(first.source, item.source), references, first.relevant or item.relevant, tags
         )
-    added = piece.reference_names[len(names) - offset :]
-    return (*names, *(f"{name} ({piece.name})" if name in names else name for name in added))
+    added = part.reference_names[len(names) - offset :]
+    return (*names, *(f"{name} ({part.name})" if name in names else name for name in added))
 
 
-def _merge_output(piece: Piece, system: str, key: str, ours: Output, theirs: Output) -> Output:
+def _merge_output(part: DatasetPart, system: str, key: str, ours: Output, theirs: Output) -> Output:
     fields: list[Any] = []
     for a, b in zip(ours[:4], theirs[:4], strict=True):
         if a is not None and b is not None and a != b:
             raise InputError(
-                f'{piece.name}: there is already a system "{system}" with another output for '
+                f'{part.name}: there is already a system "{system}" with another output for '
                 f'"{key}". Give this one a different name.'
             )
         fields.append(b if a is None else a)
     return Output._make([*fields, tuple((dict(ours.numbers) | dict(theirs.numbers)).items())])
 
 
-def _runs_apart(pieces: Sequence[Piece]) -> list[Piece]:
+def _runs_apart(parts: Sequence[DatasetPart]) -> list[DatasetPart]:
     """Two runs of a tool may call their systems the same. Each then gets its file's name in front."""
-    runs = [piece for piece in pieces if piece.origin and piece.origin.table.tool and piece.origin.columns("system")]
-    answered = Counter((s, key) for piece in runs for s, found in piece.outputs.items() for key in found)
+    runs = [part for part in parts if part.origin and part.origin.table.tool and part.origin.columns("system")]
+    answered = Counter((s, key) for part in runs for s, found in part.outputs.items() for key in found)
     if max(answered.values(), default=0) < 2:
-        return list(pieces)
+        return list(parts)
 
-    def prefixed(piece: Piece) -> Piece:
-        assert piece.origin is not None
-        file = piece.origin.name
-        outputs = {f"{file}: {system}": found for system, found in piece.outputs.items()}
-        thoughts = {f"{file}: {system}": found for system, found in piece.reasoning.items()}
-        return replace(piece, outputs=outputs, reasoning=thoughts)
+    def prefixed(part: DatasetPart) -> DatasetPart:
+        assert part.origin is not None
+        file = part.origin.name
+        outputs = {f"{file}: {system}": found for system, found in part.outputs.items()}
+        thoughts = {f"{file}: {system}": found for system, found in part.reasoning.items()}
+        return replace(part, outputs=outputs, reasoning=thoughts)
 
-    return [prefixed(piece) if any(piece is run for run in runs) else piece for piece in pieces]
+    return [prefixed(part) if any(part is run for run in runs) else part for part in parts]
 
 
-def _merge(pieces: Sequence[Piece]) -> Piece:
-    """Of aligned pieces. A saved evaluation among them alone says which items there are."""
-    saved = [piece for piece in pieces if piece.origin is None]
-    describing = [piece for piece in pieces if piece.origin is None or _describes_items(piece)]
-    id_column = next((piece.key for piece in pieces if piece.key), None)
-    whole = Piece(listing([piece.name for piece in pieces]), {}, {}, key=id_column)
-    for piece in describing or pieces:
-        whole.reference_names = _merge_items(whole.items, whole.reference_names, piece)
+def _merge(parts: Sequence[DatasetPart]) -> DatasetPart:
+    """Of aligned parts. A saved evaluation among them alone says which items there are."""
+    saved = [part for part in parts if part.origin is None]
+    describing = [part for part in parts if part.origin is None or _describes_items(part)]
+    id_column = next((part.key for part in parts if part.key), None)
+    whole = DatasetPart(listing([part.name for part in parts]), {}, {}, key=id_column)
+    for part in describing or parts:
+        whole.reference_names = _merge_items(whole.items, whole.reference_names, part)
     if saved:
         whole.items = {key: whole.items[key] for key in saved[0].items}
-    whole.notes = [note for piece in pieces for note in piece.notes]
-    whole.reading = [phrase for piece in pieces for phrase in piece.reading if phrase]
-    for piece in pieces:
-        extra = [key for key in piece.items if key not in whole.items]
-        if extra and len(extra) == len(piece.items):
+    whole.notes = [note for part in parts for note in part.notes]
+    whole.reading = [phrase for part in parts for phrase in part.reading if phrase]
+    for part in parts:
+        extra = [key for key in part.items if key not in whole.items]
+        if extra and len(extra) == len(part.items):
             raise InputError(
-                f"No id in {piece.name} ({listing(extra, 3)}) matches the other data "
+                f"No id in {part.name} ({listing(extra, 3)}) matches the other data "
                 f"({listing(list(whole.items), 3)}). Check the id columns."
             )
         if extra:
             whole.notes.append(
-                f"{piece.name}: {plural(len(extra), 'extra id')} matching no item, left out ({listing(extra)})."
+                f"{part.name}: {plural(len(extra), 'extra id')} matching no item, left out ({listing(extra)})."
             )
-        for system, found in piece.outputs.items():
+        for system, found in part.outputs.items():
             known = whole.outputs.setdefault(system, {})
             known |= {
-                key: _merge_output(piece, system, key, known[key], o) if key in known else o for key, o in found.items()
+                key: _merge_output(part, system, key, known[key], o) if key in known else o for key, o in found.items()
             }
-        for system, thoughts in piece.reasoning.items():
+        for system, thoughts in part.reasoning.items():
             whole.reasoning.setdefault(system, {}).update({k: t for k, t in thoughts.items() if k in whole.items})
     if not whole.outputs or not whole.items:
         raise InputError(
             f'There are no system outputs in {whole.name}. Add a file of outputs, or name their column "candidate".'
         )
-    if not saved and any(piece.origin and piece.origin.table.optional_items for piece in pieces):
+    if not saved and any(part.origin and part.origin.table.optional_items for part in parts):
         answered = {key: i for key, i in whole.items.items() if any(key in found for found in whole.outputs.values())}
         if unanswered := len(whole.items) - len(answered):
             whole.notes.append(f"{plural(unanswered, 'item')} left out, for which no system has an output.")
@@ -133,7 +133,7 @@ def _alike_names(systems: Iterable[str]) -> list[str]:
     ]
 
 
-def _dataset(whole: Piece, normalized: bool) -> Dataset:
+def _dataset(whole: DatasetPart, normalized: bool) -> Dataset:
     limits.check_segments(whole.name, len(whole.items) * len(whole.outputs))
     notes = whole.notes + _alike_names(whole.outputs)
     for system, found in whole.outputs.items():
@@ -151,10 +151,10 @@ def build(
     tables: Sequence[Mapped], normalize: bool = True, keep_reasoning: bool = False, group_references: bool | None = None
 ) -> Dataset:
     """`group_references` says whether rows with the same id or source are one item; with None, the data decides."""
-    pieces = [read_piece(mapped, normalize, group_references) for mapped in tables]
+    parts = [read_part(mapped, normalize, group_references) for mapped in tables]
     if group_references is not False:
-        pieces = [grouping.group_to_fit(piece, pieces) for piece in pieces]
-    dataset = _dataset(grouping.group(_merge(_runs_apart(align(pieces))), group_references), normalize)
+        parts = [grouping.group_to_fit(part, parts) for part in parts]
+    dataset = _dataset(grouping.group(_merge(_runs_apart(align(parts))), group_references), normalize)
     return (reasoning.put_back if keep_reasoning else reasoning.set_apart)(dataset, dataset.systems)
 
 
@@ -166,9 +166,9 @@ def extend(dataset: Dataset, tables: Sequence[Mapped], keep_reasoning: bool = Fa
     }
     items = dict(zip(ids, dataset.items, strict=True))
     thoughts = {system: dict(found) for system, found in dataset.reasoning.items()}
-    saved = Piece("the evaluation", items, outputs, dataset.reference_names, "id", list(dataset.notes), thoughts)
-    pieces = [read_piece(mapped, dataset.normalized) for mapped in tables]
-    pieces = [piece if len(piece.items) <= len(ids) else grouping.group(piece, None) for piece in pieces]
-    extended = _dataset(_merge(_runs_apart(align([saved, *pieces]))), dataset.normalized)
+    saved = DatasetPart("the evaluation", items, outputs, dataset.reference_names, "id", list(dataset.notes), thoughts)
+    parts = [read_part(mapped, dataset.normalized) for mapped in tables]
+    parts = [part if len(part.items) <= len(ids) else grouping.group(part, None) for part in parts]
+    extended = _dataset(_merge(_runs_apart(align([saved, *parts]))), dataset.normalized)
     added = [system for system in extended.systems if system not in dataset.outputs]
     return (reasoning.put_back if keep_reasoning else reasoning.set_apart)(extended, added)

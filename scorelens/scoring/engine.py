@@ -108,7 +108,7 @@ class Run:
         self.signature = _signature(self.scorer, spec, dataset)
         self._counts = {s: Counts(np.full((len(dataset.items), self.scorer.width), np.nan)) for s in dataset.systems}
         self._costly = spec.metric.engine is not Engine.COUNTING
-        self.unsettled = 0  # rows that failed for a passing reason, which another run would retry
+        self.to_retry = 0  # rows that failed for a passing reason, which another run would retry
         self._pending: list[list[Block]] | None = None
 
     def _key(self, block: Block) -> str:
@@ -192,11 +192,11 @@ class Run:
             parts[note.row // size].notes.append(note._replace(row=note.row % size))
         for row, rationale in counts.rationales.items():
             parts[places[row] // size].rationales[places[row] % size] = rationale
-        unsettled = {places[row] // size for row in counts.unsettled}
-        self.unsettled += len(unsettled)
+        to_retry = {places[row] // size for row in counts.to_retry}
+        self.to_retry += len(to_retry)
         for k, (block, part) in enumerate(zip(chunk, parts, strict=True)):
             self._keep(block, part)
-            if self.cache and k not in unsettled:
+            if self.cache and k not in to_retry:
                 self.cache.put(self._key(block), part)
 
     def _work(self, executor: Executor, ahead: int, cancel: threading.Event) -> Iterator[list[Block]]:

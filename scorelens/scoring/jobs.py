@@ -40,7 +40,7 @@ class Job:
     progress: Progress | None = None
     results: list[Result] | None = None
     error: str | None = None
-    unsettled: int = 0
+    to_retry: int = 0
     idle: threading.Event = field(default_factory=threading.Event)
     cancel: threading.Event = field(default_factory=threading.Event)
 
@@ -124,7 +124,7 @@ class Jobs:
         else:
             with self._executor(job) if run.pending() else nullcontext() as executor:
                 results = run.results(executor, lambda progress: setattr(job, "progress", progress), job.cancel)
-            job.unsettled, job.results = run.unsettled, results
+            job.to_retry, job.results = run.to_retry, results
 
     def _executor(self, job: Job) -> AbstractContextManager[Executor | None]:
         engine = job.spec.metric.engine

@@ -26,7 +26,7 @@ class State(StrEnum):
 
 
 @dataclass(frozen=True)
-class Place:
+class RaterProgress:
     """Where a rater is: the tasks they have met, in order, and how many more there are for them."""
 
     study: store.Study
@@ -69,7 +69,7 @@ def coverage(study_id: str, leased_since: float | None = None) -> sa.Select[int,
     return query.where(raters.c.study_id == study_id, ~raters.c.excluded, counts)
 
 
-def advance(db: Database, rater: Rater, now: float | None = None) -> Place:
+def advance(db: Database, rater: Rater, now: float | None = None) -> RaterProgress:
     """Resume the rater's open task or, if there is none, lease them the next one that is short of raters."""
     now = now or time.time()
     order, mine = _order(db, rater.study_id, rater.id), assignments.c.rater_id == rater.id
@@ -100,4 +100,4 @@ def advance(db: Database, rater: Rater, now: float | None = None) -> Place:
             }
             connection.execute(assignments.insert(), row)
             met.append((task, State.OPEN))
-    return Place(study, met, len(waiting))
+    return RaterProgress(study, met, len(waiting))

@@ -63,7 +63,7 @@ def counted(study: store.Study, everything: pd.DataFrame) -> Ratings:
     return Ratings(frame, study.design.points, notes, study.kind is store.Kind.SIMULATED)
 
 
-def conduct(study: store.Study, everything: pd.DataFrame) -> pd.DataFrame:
+def attention_results(study: store.Study, everything: pd.DataFrame) -> pd.DataFrame:
     """By rater: checks seen and failed, and the median seconds a card. A check fails if it is rated, on
     average, above the middle of the scale."""
     latest = everything[everything["latest"]]

@@ -1,1 +1,1 @@
-"""What the Playground and Learn are made of: scenes, changes, lessons, the quiz and examples."""
+"""What the Playground and Learn are made of: scenarios, lessons, the quiz and examples."""

@@ -8,7 +8,7 @@ from typing import Any
 
 from scorelens.metrics import REGISTRY, Metric, Spec, parse
 
-from .scene import Scene
+from .playground import PlaygroundState
 
 
 def _read(name: str) -> dict[str, Any]:
@@ -24,7 +24,7 @@ class Lesson:
     fails: str
     look: str
     example: Mapping[str, Any] | None = None
-    widget: str = "scene"
+    widget: str = "playground"
     formula: str = ""
     citation: str = ""
     metrics: Sequence[str] = ()
@@ -74,7 +74,9 @@ class Convention:
 
 
 _PLAYGROUND, _LEARN = _read("playground.toml"), _read("lessons.toml")
-SCENARIOS = {entry["name"]: Scene.of(entry | {"scenario": entry["name"]}) for entry in _PLAYGROUND["scenarios"]}
+SCENARIOS = {
+    entry["name"]: PlaygroundState.of(entry | {"scenario": entry["name"]}) for entry in _PLAYGROUND["scenarios"]
+}
 POINTS: dict[str, str] = {entry["name"]: entry["point"] for entry in _PLAYGROUND["scenarios"]}
 CONVENTIONS = [Convention(**entry) for entry in _PLAYGROUND["conventions"]]
 LESSONS = {entry["title"]: Lesson(**entry) for entry in _LEARN["lessons"]}

@@ -11,7 +11,7 @@ from scorelens.analysis import diagnosis, gaps
 from scorelens.analysis.comparison import disagreement
 from scorelens.analysis.measure import Measure
 from scorelens.analysis.resampling import holm
-from scorelens.analysis.verdict import TESTS, paired_tests, weigh
+from scorelens.analysis.verdict import TESTS, compare_systems, paired_tests
 from scorelens.teaching.examples import example
 from tests.samples import near
 
@@ -104,7 +104,10 @@ def test_sentences_ranks_and_direction():
     assert disagreement([chrf.measure, ter.measure]) is None
     opposed = replace(ter.measure, scale=chrf.measure.scale)
     assert "careful on chrF" in disagreement([chrf.measure, opposed])
-    assert [(p.a, p.b) for p in weigh(chrf.measure, "hasty").pairs] == [("hasty", "careful"), ("hasty", "literal")]
+    assert [(p.a, p.b) for p in compare_systems(chrf.measure, "hasty").pairs] == [
+        ("hasty", "careful"),
+        ("hasty", "literal"),
+    ]
 
 
 def test_the_parts_of_a_bleu_gap_add_up():

@@ -8,13 +8,13 @@ import pytest
 from playwright.sync_api import expect
 
 import scorelens
-from components.study_picker import REFRESH_SECONDS
+from components.ratings.study_picker import REFRESH_SECONDS
 from scorelens import access
 from scorelens.metrics import STANDARD_RUBRIC, parse
 from scorelens.storage import Database, evaluations
 from scorelens.studies import raters, results, store
 from scorelens.studies.design import Design
-from scorelens.teaching.scene import Scene
+from scorelens.teaching.playground import PlaygroundState
 from tests.browser.steps import card_number, click, close_dialog, fill, go, output_shown, rate, sees
 from tests.samples import HOSTILE_TEXTS, SMALL_BERT
 from tests.server import settle
@@ -161,10 +161,10 @@ def test_guests_get_only_enabled_models_and_short_texts(serve, visit, model):
     small = str(parse("bertscore").with_options(model=model(SMALL_BERT)))
     server = serve(models=True, SCORELENS_OWNER_KEY="key")
     Database(server.database_url).prefer("guest_models", [SMALL_BERT])
-    scene = Scene(
+    state = PlaygroundState(
         ("a dog",), ("a dog",), metrics=(small, "perplexity:model=distilgpt2", "bertscore:model=/etc", "judge")
     )
-    page = visit(f"{server.start().url}/?s={scene.to_link()}")
+    page = visit(f"{server.start().url}/?s={state.to_link()}")
     sees(page, "rescaled 100.00", 90)
     sees(page, re.compile("not enabled it for guests: Perplexity.*BERTScore.*Model judge"))
     fill(page, "Candidate A", "word " * 500)

@@ -9,7 +9,7 @@ from pathlib import Path
 
 import pytest
 
-from components import hints
+from components.shell import hints
 from scorelens.cli import main
 from scorelens.metrics import REGISTRY
 from scorelens.teaching.examples import path

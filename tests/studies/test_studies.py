@@ -35,11 +35,11 @@ def answers(db, study, task, value=4):
 
 def rate_next(db, rater, value=4, now=None):
     """Returns the task, or None when there is none left."""
-    place = assignment.advance(db, rater, now)
-    if place.current is None:
+    progress = assignment.advance(db, rater, now)
+    if progress.current is None:
         return None
-    task = place.met[place.current][0]
-    cards.submit(db, rater, task, answers(db, place.study, task, value), "", 2.5)
+    task = progress.met[progress.current][0]
+    cards.submit(db, rater, task, answers(db, progress.study, task, value), "", 2.5)
     return task
 
 
@@ -141,7 +141,7 @@ def test_attention_checks_are_reported_and_never_counted(db):
     for name, value in (("asleep", 5), ("awake", 1)):
         assert len(rate_all(db, raters.invite(db, study.id, name), value=value)) == 14
     assert counted(db, study).frame["output"].nunique() == 12
-    assert results.conduct(study, results.record(db, study))["failed"].to_dict() == {"asleep": 2, "awake": 0}
+    assert results.attention_results(study, results.record(db, study))["failed"].to_dict() == {"asleep": 2, "awake": 0}
 
 
 def test_the_rubric_is_editable_until_rating_begins(db):

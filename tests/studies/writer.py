@@ -10,11 +10,11 @@ from scorelens.studies import assignment, cards, raters, store
 
 def work(db, token):
     rater = raters.by_token(db, token)
-    while (place := assignment.advance(db, rater)).current is not None:
-        task = place.met[place.current][0]
+    while (progress := assignment.advance(db, rater)).current is not None:
+        task = progress.met[progress.current][0]
         (output,), value = store.tasks(db, rater.study_id)[task], task % 5 + 1
         for _ in range(2):
-            cards.submit(db, rater, task, {output: dict.fromkeys(place.study.design.points, value)})
+            cards.submit(db, rater, task, {output: dict.fromkeys(progress.study.design.points, value)})
         os.write(1, f"{rater.name} {output} {value}\n".encode())
 
 

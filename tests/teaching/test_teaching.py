@@ -10,7 +10,7 @@ from scorelens.metrics import REGISTRY, InputError, parse
 from scorelens.spoiling import CHANGES
 from scorelens.teaching.examples import EXAMPLES
 from scorelens.teaching.material import LESSONS, QUIZ, SCENARIOS, TASKS
-from scorelens.teaching.scene import Scene
+from scorelens.teaching.playground import PlaygroundState
 
 
 def test_every_family_has_a_lesson():
@@ -28,8 +28,8 @@ def test_tasks_and_the_quiz_are_well_formed():
     assert all(1 <= q.right <= len(q.options) and all(why for _, why in q.options) for q in QUIZ)
 
 
-def scores(scene, metric):
-    return [found.rows[0] for found in scorelens.score(scene.dataset(), metric, cache=False).results]
+def scores(state, metric):
+    return [found.rows[0] for found in scorelens.score(state.dataset(), metric, cache=False).results]
 
 
 def test_each_scenario_shows_what_it_says():
@@ -52,21 +52,21 @@ def test_bertscore_sees_the_paraphrase_but_not_the_wrong_fact(model):
 
 
 def test_changes():
-    scene = Scene(candidates=("the bus will leave the stop at 9",))
-    changed = {name: scene.changed(name).candidates[0] for name in CHANGES}
+    state = PlaygroundState(candidates=("the bus will leave the stop at 9",))
+    changed = {name: state.changed(name).candidates[0] for name in CHANGES}
     assert changed["Truncate"] == "the bus will leave"
     assert changed["Repeat a word"].startswith("the the the the bus")
     assert changed["Negate"] == "the bus will not leave the stop at 9"
     assert changed["Change a number"].endswith("at 16")
-    assert sorted(changed["Shuffle"].split()) == sorted(scene.candidates[0].split())
-    assert scene.candidates[0] not in changed.values()
+    assert sorted(changed["Shuffle"].split()) == sorted(state.candidates[0].split())
+    assert state.candidates[0] not in changed.values()
 
 
-def test_a_link_holds_the_whole_scene():
-    scene = replace(
+def test_a_link_holds_the_whole_state():
+    state = replace(
         SCENARIOS["Clipping"].changed("Pad"), question="猫?", metrics=("bleu:order=2",), explained="bleu:order=2"
     )
-    assert Scene.from_link(scene.to_link()) == scene
+    assert PlaygroundState.from_link(state.to_link()) == state
 
 
 @pytest.mark.parametrize(
@@ -76,4 +76,4 @@ def test_a_link_holds_the_whole_scene():
 )
 def test_a_damaged_link_is_refused(content):
     with pytest.raises(InputError, match="damaged"):
-        Scene.from_link(base64.urlsafe_b64encode(zlib.compress(content)).decode())
+        PlaygroundState.from_link(base64.urlsafe_b64encode(zlib.compress(content)).decode())

@@ -1,0 +1,1 @@
+"""The Data, Scores, Segments, Compare and RAG pages."""

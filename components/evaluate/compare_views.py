@@ -1,0 +1,193 @@
+"""The parts of the Compare page."""
+
+from collections.abc import Callable
+from functools import lru_cache
+
+import pandas as pd
+import streamlit as st
+
+from scorelens.analysis import gaps
+from scorelens.analysis.measure import Measure
+from scorelens.analysis.resampling import DEFAULT_SEED
+from scorelens.analysis.verdict import TESTS, Verdict
+from scorelens.metrics import parse
+from scorelens.reports import figures
+from scorelens.reports.grid import Cell, Grid, heading, pair_grid
+from scorelens.scoring import Result
+from scorelens.wording import p_value
+
+from ..scores import scoring
+from ..scores.breakdown import breakdown, quotes_output
+from ..scores.metric_picker import display
+from ..scores.row_table import pick_row
+from ..scores.row_view import texts_of
+from ..shell import charts, text
+from ..shell.choices import choose
+from .view import EvaluationView
+
+_exclusive_ngrams = lru_cache(maxsize=8)(gaps.exclusive_ngrams)
+_by_length = lru_cache(maxsize=2)(gaps.by_length)
+
+
+def test_settings() -> tuple[str, int]:
+    with st.popover("Test", icon=":material/science:"):
+        test = st.radio(
+            "Paired test",
+            list(TESTS),
+            format_func=lambda name: TESTS[name].capitalize(),
+            key="compare:test",
+            persist_state="session",
+        )
+        return test, st.number_input("Seed", 0, value=DEFAULT_SEED, key="compare:seed", persist_state="session")
+
+
+def ranking(verdict: Verdict, baseline: str | None, systems: tuple[str, ...]) -> None:
+    measure, shown, anchor = verdict.measure, display(), baseline or verdict.order[0]
+    tested = any(pair.p is not None for pair in verdict.pairs)
+    # Against a baseline the other systems are not tested against each other, so nothing ranks them.
+    ranked = tested and not baseline
+    rows: list[list[Cell]] = []
+    for group in verdict.ranks if ranked else [verdict.order]:
+        rank = f"{len(rows) + 1}=" if len(group) > 1 else str(len(rows) + 1)
+        for system in group:
+            pair = verdict.pair(anchor, system)
+            score = shown.number(measure.common_scores[measure.systems.index(system)], measure.scale)
+            p = p_value(pair.p_adjusted) if pair else "baseline" if baseline else ""
+            cells = [Cell(system), Cell(score, system in measure.best), Cell(p)]
+            rows.append([Cell(rank), *cells] if ranked else cells)
+    columns = ["System", heading(measure), f"Adjusted p against {anchor}"]
+    left, right = st.columns([2, 3], gap="large")
+    with left:
+        text.grid(Grid(["Rank", *columns], rows, labels=2) if ranked else Grid(columns, rows, labels=1))
+    with right:
+        if any(pair.delta is not None for pair in verdict.pairs):
+            charts.show(
+                figures.forest(verdict, anchor, systems, shown),
+                "compare:forest",
+                "Each system's difference, with its interval",
+            )
+    if tested:
+        ties = "; “=” joins systems that their group's leader does not reliably beat" if ranked else ""
+        text.note(
+            "p is how often chance alone would give a gap this large, adjusted for the number of comparisons "
+            f"(Holm). Below 0.05 the gap counts as real and its marker is filled{ties}. The bars, and figures in "
+            "brackets, are 95% intervals for one comparison."
+        )
+    text.notes(verdict.notes)
+
+
+def _bleu_parts(view: EvaluationView, a: str, b: str) -> None:
+    spec = next((spec for spec in view.specs if spec.metric.id == "bleu"), parse("bleu"))
+    found = scoring.score(view.dataset, [spec])
+    scoring.status(found, key="parts")
+    for results in found.scores.by_metric:
+        if parts := gaps.bleu_parts(*(results[view.dataset.systems.index(system)] for system in (a, b))):
+            shown = {name: value * display().factor(spec.scale) for name, value in parts.items()}
+            digits = display().digits(spec.scale)
+            text.note(
+                f"The parts add up to the whole gap, {sum(shown.values()):+z.{digits}f} BLEU. To the "
+                f"right, {b} is ahead; to the left, {a}."
+            )
+            charts.show(
+                charts.signed_bars(shown, f"BLEU of {b} minus {a}", "Part of BLEU", digits),
+                "compare:parts",
+                "The BLEU gap by part",
+            )
+        else:
+            text.note("A BLEU of 0 cannot be split into parts.")
+
+
+def _slices(view: EvaluationView, measure: Measure, a: str, b: str) -> None:
+    dataset = view.dataset
+    tag = choose("Slice by", {"Length": None} | {f"Tag: {name}": name for name in dataset.tag_names}, "compare:slice")
+    found = gaps.slice_scores(measure, dataset, gaps.by_tag(dataset, tag) if tag else _by_length(dataset), (a, b))
+    factor = display().factor(measure.scale)
+    series = {
+        system: [v and v * factor for v in values]
+        for system, values in zip((a, b), zip(*found.values(), strict=True), strict=True)
+    }
+    title = tag or f"Length of the {'reference' if 'references' in dataset.given else 'source'}"
+    charts.show(
+        charts.lines(series, list(found), view.evaluation.systems, title, measure.label, joined=not tag),
+        "compare:slices",
+        "Scores by slice",
+    )
+
+
+def _ngrams(view: EvaluationView, a: str, b: str) -> None:
+    order = st.segmented_control("Words in the n-gram", [1, 2, 3, 4], default=2, required=True, key="compare:order")
+    for column, system, found in zip(
+        st.columns(2, gap="large"), (a, b), _exclusive_ngrams(view.dataset, a, b, order), strict=True
+    ):
+        with column:
+            text.grid(
+                Grid.plain([f"In the reference, and more often in {system}", "More matches"], found or [("(none)", "")])
+            )
+
+
+def _rows(view: EvaluationView, measure: Measure, results: list[Result], a: str, b: str) -> None:
+    dataset, factor = view.dataset, display().factor(measure.scale)
+    if not (rows := gaps.largest_differences(measure, a, b)):
+        text.note("The two score the same on every row.")
+        return
+    ours, theirs = (measure.rows[rows, measure.systems.index(system)] * factor for system in (a, b))
+    about = [(dataset.items[row].source or next(iter(dataset.items[row].references), ""))[:300] for row in rows]
+    frame = pd.DataFrame(
+        {
+            "Id": [dataset.items[row].id for row in rows],
+            "Item": about,
+            f"A: {a}": ours,
+            f"B: {b}": theirs,
+            "B − A": theirs - ours,
+        }
+    )
+    row = rows[pick_row(frame, "compare:rows", "The rows with the largest differences", height=215)]
+    for column, side, system in zip(st.columns(2, gap="large"), "AB", (a, b), strict=True):
+        with column:
+            text.lead(system)
+            result = results[dataset.systems.index(system)] if results else None
+            texts_of(dataset, system, row, f"compare:{side}", quoted=quotes_output(result, row))
+            if result:
+                breakdown(result, row, f"compare:{side}", narrow=True)
+
+
+def head_to_head(view: EvaluationView, verdict: Verdict, results: list[Result]) -> None:
+    """Two systems, and where their gap comes from. `results` is empty when the measure is people's ratings."""
+    measure, leading = verdict.measure, verdict.leading_pair
+    if leading is None or not verdict.n:
+        return
+    st.subheader("Where the gap comes from", anchor=False)
+    with st.container(horizontal=True):
+        key = f"{measure.name}:{len(verdict.pairs)}"
+        a = choose("System A", {s: s for s in verdict.order}, f"compare:a:{key}", verdict.order.index(leading.a))
+        b = choose("System B", {s: s for s in verdict.order if verdict.pair(a, s)}, f"compare:b:{key}")
+    pair = verdict.pair(a, b)
+    assert pair is not None
+    if pair != leading:
+        text.plain(verdict.sentence(pair, display().factor(measure.scale)))
+    tally = {f"{b} wins": [pair.wins], "Tie": [pair.ties], f"{a} wins": [pair.losses]}
+    colours = [
+        figures.marker(b, view.evaluation.systems)["color"],
+        "#B8BDC6",
+        figures.marker(a, view.evaluation.systems)["color"],
+    ]
+    charts.show(
+        charts.stacked([measure.label], tally, colours, "Rows", "Metric"),
+        "compare:tally",
+        "Wins, ties and losses by row",
+    )
+    views: dict[str, Callable[[], None]] = {
+        "BLEU by part": lambda: _bleu_parts(view, a, b),
+        "By length or tag": lambda: _slices(view, measure, a, b),
+        "N-grams": lambda: _ngrams(view, a, b),
+        "Largest differences": lambda: _rows(view, measure, results, a, b),
+        "All pairs": lambda: text.grid(pair_grid([verdict], display())),
+    }
+    if not {"references", "text"} <= view.dataset.given:
+        del views["BLEU by part"], views["N-grams"]
+    for tab, draw in zip(
+        st.tabs(list(views), on_change="rerun", key=f"compare:views:{len(views)}"), views.values(), strict=True
+    ):
+        if tab.open:
+            with tab:
+                draw()

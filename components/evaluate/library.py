@@ -1,0 +1,124 @@
+"""Saving evaluations, and the list of saved ones."""
+
+from collections.abc import Sequence
+from datetime import datetime
+
+import streamlit as st
+
+from scorelens import inputs
+from scorelens.inputs.table import unpacked_path
+from scorelens.metrics import Dataset, digest
+from scorelens.storage import Database, evaluations
+from scorelens.storage.evaluations import Evaluation
+from scorelens.studies import store
+from scorelens.wording import listing, plural
+
+from ..intake import forms
+from ..intake.preview import preview
+from ..shell import navigation, text
+from ..shell.live import dialog
+from ..shell.toolbar import remember
+
+
+def _suggested_name(sources: Sequence[inputs.Source]) -> str:
+    stems = [unpacked_path(source.name).stem for source in sources]
+    shared = ".".join(part for part in stems[0].split(".") if all(part in stem.split(".") for stem in stems))
+    return (shared if len(shared) > 3 else "Pasted lines" if sources[0].lines else stems[0])[:200]
+
+
+def save_form(dataset: Dataset, sources: Sequence[inputs.Source], destination: str, form: str) -> None:
+    """The preview, then the button that saves the Dataset, empties the form and opens another page."""
+    preview(dataset)
+    key = forms.fresh_key(form)
+    with st.container(horizontal=True, vertical_alignment="bottom"):
+        suggestion = _suggested_name(sources)
+        name = st.text_input("Name", suggestion, key=f"{key}:name:{digest(suggestion)}", width=360)
+        save = st.button("Save and score", type="primary", key=f"{key}:save")
+    if save:
+        remember("e", saved := evaluations.save(Database.default(), name, dataset))
+        forms.start_afresh(form)
+        navigation.go(destination, e=saved)
+
+
+def new_evaluation(destination: str, boxes: forms.LineBoxes | None = forms.boxes_for_evaluation) -> None:
+    """Each destination has a form of its own."""
+    key = forms.fresh_key(destination)
+    if sources := forms.gather(key, boxes):
+        with text.refusals():
+            if dataset := forms.read(sources, key):
+                save_form(dataset, sources, destination, form=destination)
+
+
+@dialog("Add a system", width="large")
+def _add_system(evaluation: Evaluation) -> None:
+    db, form = Database.default(), f"add:{evaluation.id}"
+    key = forms.fresh_key(form)
+    st.caption("Outputs join by id or source, or else line by line. The other systems keep their scores.")
+    if sources := forms.gather(key, forms.box_for_system):
+        with text.refusals():
+            if dataset := forms.read_more(sources, key, evaluations.load(db, evaluation)):
+                preview(dataset)
+                if st.button("Add", type="primary"):
+                    evaluations.replace_data(db, evaluation, dataset)
+                    forms.start_afresh(form)
+                    st.rerun()
+
+
+@dialog("Rename or remove a system")
+def _edit_systems(evaluation: Evaluation) -> None:
+    db = Database.default()
+    system = st.selectbox("System", evaluation.systems)
+    with st.form("system", border=False), text.refusals():
+        name = st.text_input("New name", system, key=f"system:name:{digest(system)}")
+        if st.form_submit_button("Rename the system", type="primary"):
+            renamed = evaluations.load(db, evaluation).renamed(system, evaluations.require_name(name))
+            evaluations.replace_data(db, evaluation, renamed)
+            st.rerun()
+    if len(evaluation.systems) > 1:
+        with st.expander("Remove this system"), text.refusals():
+            text.plain(f"The outputs of {system} will be gone for good. Studies keep their texts and ratings.")
+            if st.button("Remove for good"):
+                evaluations.replace_data(db, evaluation, evaluations.load(db, evaluation).without(system))
+                st.rerun()
+
+
+@dialog("Rename")
+def _rename(evaluation: Evaluation) -> None:
+    with st.form("rename", border=False), text.refusals():
+        name = st.text_input("New name", evaluation.name)
+        if st.form_submit_button("Rename", type="primary"):
+            evaluations.rename(Database.default(), evaluation.id, name)
+            st.rerun()
+
+
+@dialog("Delete this evaluation?")
+def _delete(evaluation: Evaluation) -> None:
+    studies = sum(study.evaluation_id == evaluation.id for study in store.listed(Database.default()))
+    text.plain(
+        f"{evaluation.name} will be gone for good." + " Its studies keep their texts and ratings." * bool(studies)
+    )
+    if st.button("Delete for good", type="primary"):
+        evaluations.delete(Database.default(), evaluation.id)
+        st.rerun()
+
+
+def saved_evaluations(page_size: int = 10) -> None:
+    saved = evaluations.listed(Database.default())
+    if not saved:
+        st.caption("Nothing is saved yet.")
+    actions = {"Add a system": _add_system, "Edit systems": _edit_systems, "Rename": _rename, "Delete": _delete}
+    page = st.pagination(-(-len(saved) // page_size), key="saved_page") if len(saved) > page_size else 1
+    for evaluation in saved[(page - 1) * page_size : page * page_size]:
+        with st.container(border=True, horizontal=True, vertical_alignment="center"):
+            with st.container(gap=None):
+                text.plain(evaluation.name)
+                text.note(
+                    f"{plural(evaluation.items, 'item')} · {listing(evaluation.systems, 4)} · "
+                    f"{datetime.fromtimestamp(evaluation.created):%d %b %Y}"
+                )
+            if st.button("Open", key=f"open:{evaluation.id}"):
+                remember("e", evaluation.id)
+                navigation.go("Scores", e=evaluation.id)
+            for label, ask in actions.items():
+                if st.button(label, key=f"{label}:{evaluation.id}", type="tertiary"):
+                    ask(evaluation)

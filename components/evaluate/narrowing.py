@@ -1,0 +1,95 @@
+"""Which systems, references and sample of an evaluation are in view. The choice is in the address, so that a
+reload or a link keeps it."""
+
+from dataclasses import dataclass, replace
+from typing import Any
+
+import streamlit as st
+
+from scorelens.analysis.resampling import DEFAULT_SEED
+from scorelens.metrics import Dataset
+
+from ..shell import live, memo
+
+_PARAMETERS = ("system", "reference", "sample", "seed")
+_LARGEST = 2**53 - 1  # that a number input takes
+Address = dict[str, list[str]]
+
+
+@dataclass(frozen=True)
+class Narrowing:
+    systems: tuple[str, ...] = ()
+    references: tuple[str, ...] = ()
+    sample: int | None = None
+    seed: int = DEFAULT_SEED
+
+    @classmethod
+    def from_address(cls, address: Address) -> "Narrowing":
+        def number(name: str) -> int | None:
+            given = next(iter(address[name]), "")
+            return int(given) if given.isdecimal() and len(given) < 20 and int(given) <= _LARGEST else None
+
+        seed = number("seed")
+        systems, references = (tuple(dict.fromkeys(address[name])) for name in ("system", "reference"))
+        return cls(systems, references, number("sample") or None, DEFAULT_SEED if seed is None else seed)
+
+    @property
+    def address(self) -> Address:
+        sample, seed = ([str(self.sample)], [str(self.seed)]) if self.sample else ([], [])
+        return {"system": list(self.systems), "reference": list(self.references), "sample": sample, "seed": seed}
+
+    def within(self, whole: Dataset) -> "Narrowing":
+        systems = tuple(name for name in self.systems if name in whole.systems)
+        references = tuple(name for name in self.references if name in whole.reference_names)
+        return replace(self, systems=systems, references=references)
+
+
+def _address() -> Address:
+    return {name: st.query_params.get_all(name) for name in ("e", *_PARAMETERS)}
+
+
+def follow_link() -> None:
+    """Take the narrowing from an address that this session did not write. The links between pages name no
+    evaluation, and leave the narrowing as it is."""
+    if (evaluation := live.linked("e")) and _address() != st.session_state.get("narrowing:written"):
+        st.session_state[f"narrowing:{evaluation}"] = Narrowing.from_address(_address())
+
+
+def _write_address(chosen: Narrowing) -> None:
+    for name, values in chosen.address.items():
+        if values and st.query_params.get_all(name) != values:
+            st.query_params[name] = values
+        elif not values and name in st.query_params:
+            del st.query_params[name]
+    st.session_state["narrowing:written"] = _address()
+
+
+def narrow(evaluation_id: str, whole: Dataset) -> Dataset:
+    """Draws the controls."""
+    slot = f"narrowing:{evaluation_id}"
+    wanted = st.session_state.get(slot, Narrowing())
+    chosen = st.session_state[slot] = wanted.within(whole)
+    if chosen != wanted:
+        st.toast("A system or reference that this view named is no longer in the evaluation.")
+    _write_address(chosen)
+
+    def showing(field: str, value: object) -> dict[str, Any]:
+        def change(new: Any) -> None:
+            changed = {field: tuple(new) if isinstance(new, list) else new}
+            st.session_state[slot] = replace(st.session_state[slot], **changed)
+
+        return live.showing(f"{slot}:{field}", value, change)
+
+    label = "Narrowed" if any(chosen.address.values()) else "Narrow"
+    with st.popover(label, icon=":material/filter_alt:", key="narrow"), st.container(width=380):
+        systems, references = list(chosen.systems), list(chosen.references)
+        st.multiselect("Systems", whole.systems, systems, placeholder="All", **showing("systems", systems))
+        if len(whole.reference_names) > 1:
+            st.multiselect(
+                "References", whole.reference_names, references, placeholder="All", **showing("references", references)
+            )
+        with st.container(horizontal=True):
+            sample, seed = showing("sample", chosen.sample or 0), showing("seed", chosen.seed)
+            st.number_input("Sample of rows (0 for all)", 0, value=chosen.sample or 0, step=100, **sample)
+            st.number_input("Sample seed", 0, value=chosen.seed, **seed)
+    return memo.narrowed(whole, chosen.systems, chosen.references, chosen.sample, chosen.seed)

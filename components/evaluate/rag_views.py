@@ -1,0 +1,133 @@
+"""The parts of the RAG page."""
+
+from dataclasses import astuple
+from functools import lru_cache
+
+import pandas as pd
+import streamlit as st
+
+from scorelens import inputs
+from scorelens.analysis import diagnosis
+from scorelens.analysis.diagnosis import OUTCOMES, Diagnosis, Thresholds
+from scorelens.metrics import Dataset, Spec, parse
+from scorelens.scoring import Scores
+
+from ..intake import forms
+from ..scores.metric_picker import display
+from ..scores.row_table import pick_row
+from ..scores.row_view import row_view
+from ..shell import charts, memo, text
+from ..shell.choices import choose
+from . import library
+from .view import EvaluationView
+
+MAX_LISTED = 500
+_COLOURS = ("#CC79A7", "#D55E00", "#E69F00", "#0072B2", "#B8BDC6")
+_STAGES = ("mrr", "context-relevance", "overlap", "faithfulness", "answer-relevance")
+_STEPS = (0, 0.1, 0.2, 0.5, 1, 2, *range(5, 101, 5))
+_curves = lru_cache(maxsize=6)(diagnosis.curves)
+
+
+def is_rag(dataset: Dataset) -> bool:
+    return "contexts" in dataset.given or "ranking" in dataset.given
+
+
+def load_log() -> None:
+    log, trec = st.tabs(["RAG log", "Judgments and runs"])
+    with log:
+        st.caption(
+            "A row per question and system, with any of: `id`, `system`, `question`, `contexts`, "
+            "`answer`, `retrieved_ids`, `relevant_ids`."
+        )
+        library.new_evaluation(destination="RAG", boxes=None)
+    with trec, text.refusals():
+        st.caption("In the form of TREC, BEIR or MS MARCO.")
+        key = forms.fresh_key("trec")
+        qrels, runs = (
+            forms.uploads("Relevance judgments (qrels)", f"{key}:qrels", several=False),
+            forms.uploads("Runs", f"{key}:runs"),
+        )
+        if qrels and runs:
+            dataset = memo.kept(key, (qrels, runs), lambda: inputs.read_trec(qrels[0], runs))
+            library.save_form(dataset, runs, "RAG", form="trec")
+
+
+def specs(view: EvaluationView) -> list[Spec]:
+    """The evaluation's metrics, and one for each stage that they do not cover."""
+    chosen = {spec.metric.id for spec in view.specs}
+    return [*view.specs, *(parse(stage) for stage in _STAGES if stage not in chosen)]
+
+
+def _thresholds() -> Thresholds:
+    names = ("Best passage's relevance", "Faithfulness", "Overlap (until faithfulness is ready)", "Answer relevance")
+    with st.popover("Thresholds", icon=":material/linear_scale:"):
+        st.caption("A stage fails below its threshold. These are starting points: read some rows, and adjust.")
+        return Thresholds(
+            *(
+                st.select_slider(n, _STEPS, d, key=f"rag:{n}", persist_state="session")
+                for n, d in zip(names, astuple(Thresholds()), strict=True)
+            )
+        )
+
+
+def fault_summary(scores: Scores) -> Diagnosis:
+    answer, chart = st.container(), st.container()
+    with st.container(horizontal=True):
+        rules = st.container()
+        found = diagnosis.diagnose(scores, _thresholds())
+    with answer:
+        text.lead(found.sentence)
+    with chart:
+        counts = {outcome: [each.count(outcome) for each in found.outcomes.values()] for outcome in OUTCOMES}
+        charts.show(
+            charts.stacked(list(found.outcomes), counts, _COLOURS, "Questions", "System"),
+            "rag:faults",
+            "Questions by where they failed",
+        )
+    with rules:
+        text.notes(found.rules)
+    return found
+
+
+def questions(scores: Scores, found: Diagnosis) -> None:
+    dataset = scores.dataset
+    present = [outcome for outcome in OUTCOMES if any(outcome in each for each in found.outcomes.values())]
+    outcome = choose("Show", {name: name for name in present}, "rag:outcome", width=300)
+    matches = [
+        (row, k)
+        for row in range(len(dataset.items))
+        for k, each in enumerate(found.outcomes.values())
+        if each[row] == outcome
+    ]
+    segments = [(dataset.systems[k], dataset.segment(dataset.systems[k], row)) for row, k in matches[:MAX_LISTED]]
+    frame = pd.DataFrame(
+        [(s.item.id, name, (s.item.source or "")[:300], s.candidate[:300]) for name, s in segments],
+        columns=["Id", "System", "Question", "Answer"],
+    )
+    row, system = matches[
+        pick_row(frame.loc[:, frame.astype(bool).any()], "rag:rows", "Questions with this outcome", height=215)
+    ]
+    wanted = {diagnosis.MISSED: ("mrr", "context-relevance"), diagnosis.OFF_QUESTION: ("answer-relevance",)}.get(
+        outcome, ("faithfulness", "overlap", "mrr")
+    )
+    first = next((spec.label for metric in wanted for spec in scores.specs if spec.metric.id == metric), "")
+    row_view(scores, row, system, "rag", first)
+
+
+def curves(view: EvaluationView) -> None:
+    if not any(output.ranking for outputs in view.dataset.outputs.values() for output in outputs):
+        text.note("Nothing was retrieved.")
+        return
+    for column, metric, title in zip(
+        st.columns(3), ("p@k", "r@k", "ndcg@k"), ("Precision@K", "Recall@K", "nDCG@K"), strict=True
+    ):
+        found, factor = _curves(view.dataset, metric), display().factor(parse(metric).scale)
+        series = {
+            s: [r[k].score and (r[k].score or 0) * factor for r in found.values()]
+            for k, s in enumerate(view.dataset.systems)
+        }
+        with column:
+            chart = charts.lines(
+                series, list(map(str, found)), view.evaluation.systems, "K, the number of results looked at", title
+            )
+            charts.show(chart, f"rag:{metric}", f"{title} over K")

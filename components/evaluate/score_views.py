@@ -1,0 +1,96 @@
+"""The parts of the Scores page."""
+
+from collections import Counter
+from collections.abc import Sequence
+
+import streamlit as st
+
+from scorelens.analysis.measure import Measure
+from scorelens.metrics import Figure, Scale
+from scorelens.reports import figures
+from scorelens.reports.grid import Grid, score_grid, signatures
+from scorelens.scoring import Result, Scores
+from scorelens.wording import number
+
+from ..scores.metric_picker import display
+from ..shell import charts, hints, memo, text
+from ..shell.choices import choose
+from .view import EvaluationView
+
+
+def _sentence(measures: Sequence[Measure]) -> str | None:
+    decided = [measure for measure in measures if measure.best]
+    for system, wins in Counter(system for measure in decided for system in measure.best).most_common(1):
+        share = (
+            decided[0].label
+            if len(decided) == 1
+            else f"all {wins} metrics"
+            if wins == len(decided)
+            else f"{wins} of {len(decided)} metrics"
+        )
+        return f"{system} scores best on {share}."
+    return None
+
+
+def table(view: EvaluationView, scores: Scores) -> None:
+    measures = memo.measures(scores)
+    if sentence := _sentence(measures):
+        text.lead(sentence)
+    with st.spinner("Resampling"):
+        intervals = [measure.intervals() for measure in measures]
+    text.grid(score_grid(scores.dataset.systems, measures, display(), intervals))
+    spans = " The small figures are 95% intervals: the range a score could take on other rows like these." * any(
+        map(any, intervals)
+    )
+    text.note(f"{view.extent}. ★ is the best, and ↓ means lower is better.{spans}")
+
+
+def _written(column: Sequence[Figure], scale: Scale) -> list[str]:
+    if column[0].scaled:
+        return [display().number(figure.value, scale) for figure in column]
+    values = [figure.value for figure in column]
+    whole = all(value is None or value > 99 or value % 1 == 0 for value in values)
+    return [f"{value:,.0f}" if whole and value is not None else number(value, 3) for value in values]
+
+
+def _details(results: Sequence[Result]) -> None:
+    scored = [result for result in results if result.n]
+    columns = {"System": [result.system for result in scored], "Rows": [f"{result.n:,}" for result in scored]}
+    for column in zip(*(result.scorer.figures(result.totals) for result in scored), strict=True):
+        columns[column[0].label] = _written(column, results[0].spec.scale)
+    if len(columns) > 2:
+        text.grid(Grid.plain(list(columns), list(zip(*columns.values(), strict=True))))
+
+
+def closer_look(view: EvaluationView, scores: Scores) -> None:
+    """One metric's chart, distribution and parts."""
+    defined = {
+        results[0].spec.label: results for results in scores.by_metric if any(r.score is not None for r in results)
+    }
+    if not defined:
+        return
+    results = choose("A closer look at", defined, "scores:metric")
+    measure, systems = memo.measure(results), view.evaluation.systems
+    text.note(results[0].spec.metric.summary)
+    left, right = st.columns(2, gap="large")
+    with left:
+        charts.show(
+            figures.score_chart(measure, measure.intervals(), systems, display()), "scores:chart", "Each system's score"
+        )
+    with right:
+        charts.show(
+            charts.distribution(measure, systems, display()), "scores:spread", "The spread of each system's row scores"
+        )
+    _details(results)
+
+
+def small_print(scores: Scores) -> None:
+    if notes := [*map(hints.without_flags, scores.dataset.notes), *scores.notes]:
+        with st.expander(
+            f"Notes on these scores ({len(notes)})",
+            icon=":material/info:",
+            expanded=len(notes) < 3 and bool(scores.notes),
+        ):
+            text.notes(notes)
+    with st.expander("Signatures: the settings to report with each number"):
+        st.code("\n".join(signatures(memo.measures(scores))), language=None, wrap_lines=True)

@@ -1,0 +1,124 @@
+"""The rows of an evaluation, searched, sorted and paged on the server."""
+
+import re
+from functools import lru_cache
+from typing import NamedTuple
+
+import numpy as np
+import pandas as pd
+import streamlit as st
+from numpy.typing import NDArray
+
+from scorelens.metrics import Dataset, Output, digest
+from scorelens.scoring import Scores
+from scorelens.wording import listing, plural
+
+from ..scores.metric_picker import display
+from ..scores.row_table import pick_row
+from ..scores.row_view import TEXTS, row_view
+from ..shell import memo, text
+from ..shell.choices import choose, set_choice
+
+PAGE_ROWS = 100
+ALL_SYSTEMS = "All systems"
+_TEXT_COLUMNS = ("Id", "System", "Output")
+_ORDER_KEY = "segments:order"
+
+
+@lru_cache(maxsize=4)
+def _matching(dataset: Dataset, query: str) -> NDArray[np.bool_]:
+    """[item, system]"""
+    in_item = [
+        query == item.id.casefold() or any(query in t.casefold() for t in (item.source or "", *item.references))
+        for item in dataset.items
+    ]
+    in_output = [
+        [query in (output.text or "").casefold() for output in outputs] for outputs in dataset.outputs.values()
+    ]
+    return np.asarray(np.array(in_output).T | np.array(in_item)[:, None])
+
+
+class _Order(NamedTuple):
+    column: str
+    descending: bool
+
+    @property
+    def name(self) -> str:
+        if self.column in _TEXT_COLUMNS:
+            return f"{self.column}, {'Z to A' if self.descending else 'A to Z'}"
+        return f"{self.column}, {'highest' if self.descending else 'lowest'} first"
+
+
+def _output_text(output: Output) -> str:
+    return output.text or listing(output.ranking or ())
+
+
+def _naturally(text: str) -> list[str]:
+    """A sort key that puts 9 before 10."""
+    return [part.zfill(20) if part.isdecimal() else part for part in re.split(r"(\d+)", text[:100].casefold())]
+
+
+@lru_cache(maxsize=3)
+def _text_ranks(dataset: Dataset, column: str) -> NDArray[np.intp]:
+    """[item, system]"""
+    if column == "Id":
+        texts = [[item.id] for item in dataset.items]
+    elif column == "System":
+        texts = [list(dataset.systems)]
+    else:
+        texts = [list(map(_output_text, row)) for row in zip(*dataset.outputs.values(), strict=True)]
+    ranks = {text: rank for rank, text in enumerate(sorted({t for row in texts for t in row}, key=_naturally))}
+    return np.broadcast_to([[ranks[text] for text in row] for row in texts], (len(dataset.items), len(dataset.systems)))
+
+
+def _filters(scores: Scores) -> tuple[str, int | None, _Order | None]:
+    """Draws the controls. Returns the query, the position of the one system to show, and the order."""
+    columns = [*(measure.label for measure in memo.measures(scores)), *_TEXT_COLUMNS]
+    orders = [_Order(column, descending) for column in columns for descending in (False, True)]
+    systems = {ALL_SYSTEMS: None} | {name: k for k, name in enumerate(scores.dataset.systems)}
+    with st.container(horizontal=True, vertical_alignment="bottom"):
+        query = st.text_input(
+            "Search the texts, or give an id", type="search", key="segments:query", persist_state="session"
+        )
+        system = choose("System", systems, "segments:system")
+        order = choose("Sort by", {"As loaded": None} | {order.name: order for order in orders}, _ORDER_KEY)
+    return query.strip().casefold(), system, order
+
+
+def _positions(scores: Scores, query: str, system: int | None, order: _Order | None) -> NDArray[np.intp]:
+    """Of the rows to list, in the flattened [item, system] matrix. Rows with no score come last."""
+    dataset = scores.dataset
+    keep = _matching(dataset, query) if query else np.ones((len(dataset.items), len(dataset.systems)), bool)
+    positions = np.flatnonzero(keep if system is None else keep & (np.arange(len(dataset.systems)) == system))
+    if order is None:
+        return positions
+    scored = {measure.label: measure.rows for measure in memo.measures(scores)}
+    values = (scored[order.column] if order.column in scored else _text_ranks(dataset, order.column)).ravel()[positions]
+    return positions[np.argsort(-values if order.descending else values, kind="stable")]
+
+
+def segment_list(scores: Scores) -> None:
+    """The list and, below it, the picked row. Its breakdown opens on the metric that the list is sorted by."""
+    dataset, (query, system, order) = scores.dataset, _filters(scores)
+    positions = _positions(scores, query, system, order)
+    if not len(positions):
+        text.callout("No row matches.")
+        return
+    slot, pages = st.container(), -(-len(positions) // PAGE_ROWS)
+    view = digest([query, system, order, pages, st.query_params.get("e")])  # another view starts on page 1
+    with st.container(horizontal=True, vertical_alignment="center"):
+        st.caption(f"{plural(len(positions), 'row')}. Click one to read it, or a column's name to sort them all.")
+        page = st.pagination(pages, key=f"segments:page:{view}") if pages > 1 else 1
+    rows, systems = np.divmod(positions[(page - 1) * PAGE_ROWS : page * PAGE_ROWS], len(dataset.systems))
+    segments = [dataset.segment(dataset.systems[k], row) for row, k in zip(rows, systems, strict=True)]
+    columns: dict[str, object] = {"Id": [s.item.id for s in segments], "System": [dataset.systems[k] for k in systems]}
+    columns["Output"] = [_output_text(s.output)[:300] for s in segments]
+    columns |= {m.label: m.rows[rows, systems] * display().factor(m.scale) for m in memo.measures(scores)}
+
+    def sort_by(column: str) -> None:
+        set_choice(_ORDER_KEY, _Order(column, descending=order == _Order(column, False)).name)
+
+    labels = {order.column: f"{order.column} {'▼' if order.descending else '▲'}"} if order else {}
+    with slot:
+        at = pick_row(pd.DataFrame(columns), f"segments:{view}", "Rows and their scores", 285, sort_by, labels)
+    row_view(scores, int(rows[at]), int(systems[at]), "segments", order.column if order else "", TEXTS)

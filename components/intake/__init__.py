@@ -1,0 +1,1 @@
+"""Uploads and pastes, and how they are read."""

@@ -1,0 +1,65 @@
+"""A Dataset as it was read, with its health check, before it is saved."""
+
+import pandas as pd
+import streamlit as st
+
+from scorelens import inputs
+from scorelens.metrics import Dataset
+from scorelens.wording import listing, plural
+
+from ..shell import hints, memo, text
+
+PREVIEW_ROWS = 50
+NOTES_IN_VIEW = 5
+
+
+def _preview_frame(dataset: Dataset) -> pd.DataFrame:
+    rows = []
+    for row, item in enumerate(dataset.items[:PREVIEW_ROWS]):
+        cells: dict[str, object] = {"id": item.id, "source": item.source}
+        cells |= {
+            f"reference: {name}": t for name, t in zip(dataset.reference_names[:2], item.references, strict=False)
+        }
+        cells |= {"relevant ids": listing([name for name, grade in item.relevant if grade > 0]) or None} | {
+            f"tag: {n}": v for n, v in item.tags
+        }
+        for system, outputs in dataset.outputs.items():
+            output = outputs[row]
+            cells |= {f"system: {system}": output.text, f"{system}: retrieved": listing(output.ranking or ()) or None}
+            cells |= {f"{system}: passages": output.contexts and f"({len(output.contexts)}) {output.contexts[0]}"}
+            cells |= {f"{system}: {name}": value for name, value in output.numbers}
+        rows.append(
+            {
+                name: value[:300] if isinstance(value, str) else value or (0 if value == 0 else None)
+                for name, value in cells.items()
+            }
+        )
+    return pd.DataFrame(rows).dropna(axis="columns", how="all")
+
+
+def preview(dataset: Dataset) -> None:
+    text.lead(inputs.summary(dataset))
+    frame = _preview_frame(dataset)
+    widths = {
+        name: st.column_config.Column(width=260)
+        for name in frame.columns
+        if frame[name].astype(str).str.len().max() > 40
+    }
+    st.dataframe(
+        frame,
+        hide_index=True,
+        height=min(250, 38 + 35 * len(frame)),
+        column_config=widths,
+        placeholder="",
+        alt="The first rows as they were read",
+    )
+    notes = list(map(hints.for_page, dataset.notes))
+    text.notes(notes[:NOTES_IN_VIEW])
+    if more := notes[NOTES_IN_VIEW:]:
+        with st.expander(plural(len(more), "more note"), type="compact"):
+            text.notes(more)
+    if findings := memo.health(dataset):
+        shown = [str(finding) for finding in findings[:8]] + [f"And {len(findings) - 8} more."] * (len(findings) > 8)
+        text.callout("Worth a look before you score:\n" + "\n".join(shown), "warning")
+    else:
+        text.callout("The health check found nothing amiss.", "success")

@@ -1,0 +1,232 @@
+"""The parts of the Learn page. Every number is computed here and now, by the code that scores evaluations."""
+
+from collections.abc import Callable
+
+import streamlit as st
+
+from scorelens import api
+from scorelens.metrics import PRESETS, STANDARD_RUBRIC, InputError, endpoint, parse
+from scorelens.reports.grid import Grid, score_grid
+from scorelens.storage import Database, evaluations
+from scorelens.teaching.examples import example, simulated_ratings
+from scorelens.teaching.material import LESSONS, QUIZ, TASKS, Lesson, Task
+from scorelens.teaching.playground import PlaygroundState
+
+from ..evaluate.view import open_example, pick_evaluation
+from ..playground import editor, tables
+from ..scores import scoring
+from ..scores.breakdown import breakdown
+from ..scores.metric_picker import display
+from ..shell import memo, navigation, sharing, text, visitor
+
+
+def _open_in_playground(state: PlaygroundState) -> None:
+    editor.show_state(state)
+    navigation.go("Playground")
+
+
+def _playground_example(lesson: Lesson) -> None:
+    state = PlaygroundState.of(lesson.example or {})
+    outputs = state.rankings or state.candidates
+    given = {
+        "Question": state.question,
+        "Context": state.context,
+        "Reference": state.references[0],
+        "Relevant": state.relevant,
+    }
+    rows = [(name, value) for name, value in (given | dict(zip(state.names, outputs, strict=True))).items() if value]
+    found = scoring.score(state.dataset(), tables.specs_of(state), quick=True)
+    left, right = st.columns(2, gap="large")
+    with left:
+        text.grid(Grid.plain(["Role", "Ranking" if state.rankings else "Text"], rows, labels=2))
+        if not state.rankings and st.button("Edit in the Playground", icon=":material/edit:", type="tertiary"):
+            _open_in_playground(state)
+    with right:
+        tables.score_table(found.scores, state.names)
+        scoring.status(found)
+    if lesson.families and found.scores.by_metric:
+        with st.container(horizontal=True, vertical_alignment="center"):
+            st.markdown(f"**How {found.scores.specs[0].label} comes about for**", width="content")
+            name = st.segmented_control(
+                "Candidate",
+                state.names,
+                default="A",
+                required=True,
+                key=f"lesson:{lesson.title}",
+                label_visibility="collapsed",
+            )
+        breakdown(found.scores.by_metric[0][state.names.index(name)], 0, "lesson")
+
+
+def _corpus(lesson: Lesson) -> None:
+    scores = api.score(
+        lesson.rows, lesson.metrics, cache=False, columns=dict.fromkeys(list(lesson.rows[0])[1:], "candidate")
+    )
+    left, right = st.columns(2, gap="large")
+    with left:
+        text.grid(Grid.plain(list(lesson.rows[0]), [list(row.values()) for row in lesson.rows], labels=3))
+    with right:
+        text.grid(score_grid(scores.dataset.systems, memo.measures(scores), display()))
+
+
+def _judge(lesson: Lesson) -> None:
+    dimension = PRESETS["helpfulness"]
+    left, right = st.columns(2, gap="large")
+    left.code(endpoint.instructions(dimension), language=None, wrap_lines=True)
+    replies = [(reply, endpoint.read_reply(reply, dimension.points)) for reply in lesson.replies]
+    with right:
+        text.grid(
+            Grid.plain(
+                ["Reply", "Read as"],
+                [(reply, f"n/a: {r.problem}" if r.problem else f"{r.score:g}") for reply, r in replies],
+                labels=2,
+            )
+        )
+
+
+def _ratings(lesson: Lesson) -> None:
+    from scorelens.reports.rating_grids import means_grid, rating_measures
+
+    rows = [(d.name.capitalize(), d.question, d.anchors[0], d.anchors[-1]) for d in STANDARD_RUBRIC]
+    text.grid(Grid.plain(["Dimension", "Question", "Lowest point", "Highest point"], rows, labels=4))
+    text.grid(means_grid(rating_measures(simulated_ratings())))
+    text.notes(simulated_ratings().all_notes)
+
+
+def _agreement(lesson: Lesson) -> None:
+    with st.container(horizontal=True):
+        typed = [
+            st.text_input(f"Simulated rater {k}", given, max_chars=120).split()
+            for k, given in enumerate(lesson.raters, 1)
+        ]
+    with text.refusals():
+        if len(set(map(len, typed))) > 1:
+            raise InputError("Give both raters the same number of ratings; a dash is a missing one.")
+        rows = [
+            {"id": k, "rater": rater, "rating": value}
+            for rater, values in enumerate(typed)
+            for k, value in enumerate(values)
+        ]
+        (found,) = api.agreement(api.load_ratings(rows, scale=(1, 5))).dimensions
+        text.lead(found.sentence)
+        values = [
+            found.alpha["ordinal"],
+            found.alpha["nominal"],
+            found.cohen[0]["kappa"] if found.cohen else None,
+            found.others["gwet_ac1"],
+        ]
+        text.grid(
+            Grid.plain(
+                ["Alpha, near misses count", "Alpha, exact matches only", "Cohen's kappa", "Gwet's AC1"],
+                [values],
+                found.notes,
+                labels=0,
+            )
+        )
+
+
+_WIDGETS: dict[str, Callable[[Lesson], None]] = {
+    "playground": _playground_example,
+    "corpus": _corpus,
+    "judge": _judge,
+    "ratings": _ratings,
+    "agreement": _agreement,
+}
+
+
+def lesson_view() -> None:
+    lesson = LESSONS[
+        st.pills(
+            "Lesson",
+            list(LESSONS),
+            default=next(iter(LESSONS)),
+            required=True,
+            key="lesson",
+            bind="query-params",
+            label_visibility="collapsed",
+            wrap=True,
+            size="small",
+        )
+    ]
+    text.lead(lesson.plain)
+    with st.container(horizontal=True, gap="medium", vertical_alignment="center"):
+        for formula in lesson.formulas:
+            st.latex(formula, width="content")
+    use, fails = st.columns(2, gap="large")
+    use.markdown(f"**When to use it.** {lesson.use}")
+    caveats = dict.fromkeys(caveat for metric in lesson.subjects for caveat in metric.caveats)
+    fails.markdown(f"**How it fails.** {lesson.fails}")
+    st.markdown(f"**Live example.** {lesson.look}")
+    _WIDGETS[lesson.widget](lesson)
+    text.notes([*caveats, *lesson.citations])
+
+
+def _apply_to_evaluation(task: Task) -> None:
+    with st.container(horizontal=True, vertical_alignment="center"):
+        evaluation = pick_evaluation()
+        if st.button("Apply to this evaluation" if evaluation else "Apply to an example evaluation"):
+            key = evaluation.id if evaluation else open_example(task.example)
+            evaluations.choose_metrics(Database.default(), key, task.metrics)
+            navigation.go("Scores", e=key)
+
+
+def task_guide() -> None:
+    task = TASKS[
+        st.pills(
+            "What are you evaluating?",
+            list(TASKS),
+            default=next(iter(TASKS)),
+            required=True,
+            key="task",
+            bind="query-params",
+        )
+    ]
+    text.lead(task.why)
+    text.grid(
+        Grid.plain(
+            ["Metric", "What it measures"], [(s.label, s.metric.summary) for s in map(parse, task.metrics)], labels=2
+        )
+    )
+    if st.button("Try them in the Playground", type="primary"):
+        dataset = example(task.example)
+        first = [dataset.segment(system, 1) for system in dataset.systems]
+        context = "\n".join(first[0].contexts) if "faithfulness" in task.metrics else ""
+        question = (first[0].item.source or "") if "answer-relevance" in task.metrics else ""
+        _open_in_playground(
+            PlaygroundState(
+                first[0].references or ("",),
+                tuple(s.candidate for s in first),
+                question,
+                context,
+                metrics=tuple(task.metrics),
+            )
+        )
+    if visitor.is_owner():
+        _apply_to_evaluation(task)
+
+
+def quiz() -> None:
+    tally, answers = st.container(horizontal=True, vertical_alignment="center"), []
+    for number, question in enumerate(QUIZ, 1):
+        with st.container(border=True):
+            options = dict(question.options)
+            picked = st.radio(
+                f"**{number}. {question.ask}**",
+                list(options),
+                index=None,
+                key=f"quiz:{number}",
+                persist_state="session",
+            )
+            if picked:
+                answers.append(right := list(options).index(picked) + 1 == question.right)
+                text.callout(
+                    f"{'Right' if right else 'Not quite'}. {options[picked]}", "success" if right else "warning"
+                )
+    with tally:
+        text.lead(
+            f"{sum(answers)} right of {len(answers)} answered."
+            if answers
+            else "Pick an answer. Every option explains itself."
+        )
+        with st.popover("Link", icon=":material/link:"):
+            sharing.link("/learn?view=Quiz")

@@ -1,0 +1,95 @@
+"""The scores of a PlaygroundState's candidates, side by side. The Playground and the lessons both show them."""
+
+from collections.abc import Sequence
+
+import streamlit as st
+
+from scorelens.metrics import InputError, Spec, parse
+from scorelens.reports.grid import Cell, Display, Grid, heading
+from scorelens.scoring import Result, Scores
+from scorelens.teaching.material import CONVENTIONS
+from scorelens.teaching.playground import BEFORE, PlaygroundState
+from scorelens.wording import listing
+
+from ..scores import scoring
+from ..scores.metric_picker import display
+from ..shell import memo, text, visitor
+
+NOTICEABLE = 5
+
+
+def specs_of(state: PlaygroundState) -> list[Spec]:
+    if not visitor.is_owner() and state.longest_text > visitor.GUEST_CHARACTERS:
+        raise InputError(
+            f"Guests can score texts of up to {visitor.GUEST_CHARACTERS:,} characters. Shorten the longest one."
+        )
+    chosen = list(map(parse, state.metrics)) or memo.usual_metrics(state.dataset())
+    given = [parse("given-perplexity")] if "logprobs" in state.dataset().given else []  # typed to be scored
+    return list(dict.fromkeys([*chosen, *given]))
+
+
+def row_score(result: Result) -> float | None:
+    """A lone text is scored as a row, which for BLEU skips orders that it is too short for."""
+    return float(result.rows[0]) if result.defined[0] else None
+
+
+def _beside(result: Result, shown: Display) -> str:
+    rescaled = result.details.get("rescaled")
+    wanted = isinstance(rescaled, float) and not result.scorer.settings["rescale"]
+    return f"rescaled {shown.number(rescaled, result.spec.scale)}" if wanted and isinstance(rescaled, float) else ""
+
+
+def score_table(scores: Scores, names: Sequence[str]) -> None:
+    shown, rows = display(), []
+    for everything in scores.by_metric:
+        measure, results = memo.measure(everything), everything[: len(names)]
+        values = list(map(row_score, results))
+        signed = [measure.sign * round(value, 9) for value in values if value is not None]
+        decided = measure.scale.higher_is_better is not None and len(set(signed)) > 1
+        cells = [
+            Cell(
+                shown.number(v, measure.scale),
+                decided and v is not None and measure.sign * round(v, 9) == max(signed),
+                detail=_beside(r, shown),
+            )
+            for r, v in zip(results, values, strict=True)
+        ]
+        metric = results[0].spec.metric
+        first = next(spec for spec in scores.specs if spec.metric is metric) is results[0].spec
+        rows.append([Cell(heading(measure), detail=metric.summary * first), *cells])
+    if rows:
+        text.grid(Grid(["Metric", *names], rows))
+        remarks = [f"{r[0].spec.label}: {remark}" for r in scores.by_metric for remark in r[0].scorer.remarks]
+        if any(cell.detail for row in rows for cell in row[1:]):
+            remarks.append("Rescaled: stretched so that unrelated sentences score about 0.")
+        text.notes([*scores.dataset.notes, *remarks])
+
+
+def noticed(scores: Scores, name: str) -> None:
+    """Which metrics the last change moved."""
+    shown, moved, unmoved = display(), list[str](), list[str]()
+    for results in scores.by_metric:
+        before, after = (row_score(results[scores.dataset.systems.index(system)]) for system in (BEFORE, name))
+        if before is not None and after is not None:
+            spec = results[0].spec
+            step = NOTICEABLE if spec.scale.percent else max(abs(before) * NOTICEABLE / 100, 1e-9)
+            change = f"{spec.label} {'+' * (after > before)}{shown.number(after - before, spec.scale)}"
+            (moved if abs(after - before) >= step else unmoved).append(change)
+    text.callout(f"Noticed: {listing(moved, 12) or 'none'}.\nBarely moved: {listing(unmoved, 12) or 'none'}.")
+
+
+def conventions(state: PlaygroundState) -> None:
+    """The same texts under the conventions of other tools."""
+    found = scoring.score(state.dataset(), [convention.spec for convention in CONVENTIONS], quick=True)
+    rows = [
+        [Cell(c.name, detail=c.differs), Cell(c.metric)]
+        + [Cell(display().number(row_score(r), c.spec.scale)) for r in found.scores.of(c.spec)[: len(state.names)]]
+        for c in CONVENTIONS
+        if c.spec in found.scores.specs
+    ]
+    st.write(
+        "The texts are the same in every row; only the settings differ. Each is an option "
+        "under Metrics, and in the command."
+    )
+    text.grid(Grid(["Convention, and what differs", "As an option", *state.names], rows, labels=2))
+    scoring.status(found, key="conventions")

@@ -1,0 +1,123 @@
+"""Do raters agree, and what can the owner do about it? The Agreement view of the Ratings page."""
+
+from functools import lru_cache
+
+import pandas as pd
+import streamlit as st
+
+from scorelens.analysis.agreement import Agreement, DimensionAgreement, most_disputed
+from scorelens.metrics import Dataset
+from scorelens.reports.grid import Grid
+from scorelens.reports.rating_grids import agreement_grid, coefficient_grid
+from scorelens.storage import Database
+from scorelens.studies import raters, results
+from scorelens.wording import number
+
+from ..shell import text
+from ..shell.choices import choose
+from ..shell.live import showing
+from .study_picker import StudyRatings
+
+NOTABLE_BIAS = 0.125  # of the scale's range: half a point on 1 to 5
+_agreement = lru_cache(maxsize=4)(Agreement.of)
+
+
+def _raters(rated: StudyRatings, dimension: DimensionAgreement) -> None:
+    attention = results.attention_results(rated.study, rated.record)
+    limit = NOTABLE_BIAS * (dimension.scale[-1] - dimension.scale[0])
+    rows = []
+    for found in dimension.by_rater.join(attention, on="rater").sort_values("bias").to_dict("records"):
+        bias = found["bias"]
+        leaning = (
+            "n/a"
+            if pd.isna(bias)
+            else f"{'harsh, ' if bias < -limit else 'lenient, ' if bias > limit else ''}{bias:+z.2f}"
+        )
+        checks = f"{found['failed']} of {found['checks']}" if found["checks"] else "none seen"
+        rows.append(
+            (
+                found["rater"],
+                f"{found['ratings']:,}",
+                leaning,
+                found["alpha_without"],
+                checks,
+                number(found["seconds"], 0),
+            )
+        )
+    columns = ["Rater", "Ratings", "Against the others", "Alpha without them", "Checks failed", "Median seconds"]
+    width = len(columns) if rated.design else 4
+    with st.container(height=340 if len(rows) > 8 else "content", border=False):
+        text.grid(Grid.plain(columns[:width], [row[:width] for row in rows]))
+    text.note("“Against the others” is how many points higher they rate than other raters of the same outputs.")
+
+
+def exclusions(rated: StudyRatings) -> None:
+    db = Database.default()
+    people = {rater.name: rater for rater in raters.listed(db, rated.study.id)}
+    excluded = [name for name, rater in people.items() if rater.excluded]
+
+    def apply(chosen: list[str]) -> None:
+        for name, rater in people.items():
+            if rater.excluded != (name in chosen):
+                raters.set_excluded(db, rater.id, not rater.excluded)
+
+    st.multiselect(
+        "Exclude raters (their ratings are kept, and count again when you remove them here)",
+        list(people),
+        excluded,
+        placeholder="No one",
+        select_all=False,
+        **showing(f"excluded:{rated.study.id}", excluded, apply),
+    )
+
+
+def _disputed(rated: StudyRatings, dimension: str, dataset: Dataset | None) -> None:
+    latest = rated.record[rated.record["latest"] & rated.record["comment"].fillna("").astype(bool)]
+    rows = []
+    for output, found in most_disputed(rated.ratings, dimension).to_dict("index").items():
+        known = dataset and found["system"] in dataset.outputs and found["item"] in dataset.rows
+        shown = dataset.segment(found["system"], dataset.rows[found["item"]]).candidate if dataset and known else ""
+        comments = "".join(
+            f" [Comment: {comment}]" for comment in latest.loc[latest["output"] == output, "comment"].unique()
+        )
+        rows.append(
+            (found["item"][:24], found["system"], shown[:240] + "…" * (len(shown) > 240) + comments, found["ratings"])
+        )
+    if rows:
+        st.subheader("The most disputed outputs", anchor=False)
+        text.grid(Grid.plain(["Id", "System", "Output", "Ratings"], rows, labels=3))
+
+
+def agreement_view(rated: StudyRatings, dataset: Dataset | None) -> None:
+    agreement, answer = _agreement(rated.ratings), st.container()
+    dimension = choose("Dimension", {d.dimension: d for d in agreement.dimensions}, "ratings:dimension")
+    with answer:
+        text.lead(dimension.sentence)
+        text.notes(note for note in dimension.notes if note != dimension.sentence)
+    text.grid(agreement_grid(agreement))
+    text.note(
+        "Krippendorff's alpha is 1 when raters always agree and 0 when they do no better than chance. From 0.80 is "
+        "usually called reliable, and from 0.67 tentative."
+    )
+    others = st.expander("Other coefficients", on_change="rerun", key="ratings:coefficients")
+    if others.open:
+        with others:
+            text.grid(coefficient_grid(agreement))
+            text.note(
+                "Nominal alpha and kappa count only exact matches; ordinal, interval and weighted forms give credit "
+                "for near ones. Gwet's coefficients stay steady when one rating dominates. ICC is the share of "
+                "variance that is due to the outputs, for one rater (1) or their mean (k)."
+            )
+            pairs = [tuple(pair.values()) for pair in dimension.cohen[:200]]
+            text.grid(
+                Grid.plain(
+                    ["Rater", "Rater", "Shared outputs", "Cohen's kappa", "Linear weights", "Quadratic weights"],
+                    pairs,
+                    labels=2,
+                    digits=3,
+                )
+            )
+    st.subheader("Raters", anchor=False)
+    _raters(rated, dimension)
+    exclusions(rated)
+    _disputed(rated, dimension.dimension, dataset)

@@ -1,0 +1,117 @@
+"""Importing ratings from another tool, and exporting a study's."""
+
+from pathlib import PurePath
+
+import streamlit as st
+
+from scorelens import inputs
+from scorelens.inputs.ratings import (
+    LAYOUTS,
+    WordOrderNeededError,
+    guess_layout,
+    guess_ratings,
+    parse_bounds,
+    read_ratings,
+)
+from scorelens.metrics import digest
+from scorelens.ratings import Ratings
+from scorelens.reports.files import ratings_frame, to_csv
+from scorelens.storage import Database, evaluations
+from scorelens.studies.importing import import_ratings
+from scorelens.wording import listing
+
+from ..intake import forms, reading_options
+from ..intake.role_editor import chosen_roles, role_editor
+from ..scores.exports import download
+from ..shell import hints, text
+from ..shell.live import dialog
+from ..shell.toolbar import remember
+from .study_picker import StudyRatings
+
+
+def _read(source: inputs.Source, key: str) -> Ratings | None:
+    with reading_options.panel():
+        files = st.container()
+        scale = st.text_input("Whole scale", placeholder="As used, or e.g. 1-5", width=300)
+    (table,) = reading_options.read_tables([source], inputs.RATING_ROLES, key, files)
+    mapped = guess_ratings(table, chosen_roles(table, key))
+    role_editor([mapped], inputs.RATING_ROLES, key)
+    layout = guess_layout(mapped)
+    if not mapped.columns("rater"):
+        layout = st.radio(
+            "The rating columns are",
+            list(LAYOUTS),
+            list(LAYOUTS).index(layout) if layout else None,
+            format_func=LAYOUTS.__getitem__,
+            horizontal=True,
+        )
+    try:
+        return read_ratings(mapped, layout, bounds=parse_bounds(scale))
+    except WordOrderNeededError as needed:
+        order = st.multiselect(
+            "These ratings are words. Pick them all, from worst to best",
+            needed.words[:50],
+            accept_new_options=True,
+            select_all=False,
+        )
+        return read_ratings(mapped, layout, order) if set(order) >= set(needed.words) else None
+
+
+@dialog("Import ratings", width="large")
+def _import() -> None:
+    db, key = Database.default(), forms.fresh_key("import")
+    sources = forms.uploads(
+        "A table with id, rater, system if there are several, and a column per dimension; or a column per rater. Or "
+        "the export of a form, Mechanical Turk or Label Studio",
+        f"{key}:file",
+        several=False,
+    )
+    with text.refusals():
+        if not sources or (ratings := _read(sources[0], key)) is None:
+            return
+        scales = listing([f"{name} ({points[0]:g} to {points[-1]:g})" for name, points in ratings.scales.items()], 8)
+        text.lead(inputs.ratings_summary(ratings))
+        text.notes([f"Scales: {scales}.", *map(hints.for_page, ratings.all_notes)])
+        st.dataframe(
+            ratings_frame(ratings).drop(columns="output_id").head(50),
+            hide_index=True,
+            height=180,
+            alt="The first ratings as they were read",
+        )
+        saved = {evaluation.id: evaluation for evaluation in evaluations.listed(db)}
+        fitting = [e.id for e in saved.values() if set(ratings.systems) & set(e.systems)]
+        with st.container(horizontal=True, vertical_alignment="bottom"):
+            name = st.text_input("Name", PurePath(sources[0].name).stem, key=f"import:name:{digest(sources[0].name)}")
+            choices = [*fitting, "", *(other for other in saved if other not in fitting)]
+            chosen = st.selectbox(
+                "They rate the outputs of",
+                choices,
+                format_func=lambda choice: saved[choice].name if choice else "No saved evaluation",
+                help="Needed to see which metric agrees with the ratings.",
+            )
+            confirmed = st.button("Import", type="primary")
+        if confirmed:
+            study, new = import_ratings(
+                db, name, ratings, evaluations.load(db, saved[chosen]) if chosen else None, chosen or None
+            )
+            remember("study", study.id)
+            if new:
+                st.rerun()
+            text.callout(f"These ratings are already here, as {study.title}. Nothing was added.")
+
+
+def import_button() -> None:
+    if st.button("Import ratings", icon=":material/upload:"):
+        forms.start_afresh("import")
+        _import()
+
+
+def ratings_menu(rated: StudyRatings) -> None:
+    key = [rated.ratings.fingerprint, len(rated.record)]
+    with st.popover("Ratings CSV", icon=":material/download:"):
+        st.caption("The ratings that count, in the form that `scorelens agreement` reads.")
+        download("Ratings", "ratings.csv", key, lambda: to_csv(ratings_frame(rated.ratings)))
+        st.caption("Everything: revisions, comments, times, checks, “cannot judge” and excluded raters.")
+        download(
+            "Full record", "record.csv", key, lambda: to_csv(rated.record.assign(simulated=rated.ratings.simulated))
+        )

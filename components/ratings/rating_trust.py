@@ -1,0 +1,210 @@
+"""Which metric agrees with people? The third view of the Ratings page."""
+
+from collections.abc import Sequence
+from functools import lru_cache
+from typing import Any
+
+import pandas as pd
+import plotly.graph_objects as go
+import streamlit as st
+
+from scorelens.analysis.association import COEFFICIENTS
+from scorelens.analysis.correlation import LEVELS, Correlations, Ranking, correlation
+from scorelens.analysis.measure import Measure
+from scorelens.metrics import PRESETS, Dataset, Spec, UnavailableError, endpoint, parse
+from scorelens.ratings import Ratings
+from scorelens.reports import figures
+from scorelens.reports.grid import Grid
+from scorelens.scoring import Result, Scores
+from scorelens.storage.evaluations import Evaluation
+
+from ..evaluate.view import specs_for
+from ..scores import scoring
+from ..scores.exports import export_button
+from ..scores.metric_picker import display, metric_picker
+from ..scores.row_table import pick_row
+from ..scores.row_view import row_view
+from ..shell import charts, text
+from ..shell.choices import choose
+from .study_picker import StudyRatings
+
+MAX_POINTS = 3000
+_LEVEL_MEANINGS = {
+    "item": "Within items: does the metric order the outputs for one item as people do? Averaged over items.",
+    "pooled": "Pooled: all outputs together, which also rewards telling easy items from hard ones.",
+    "system": "By system: does the metric order whole systems as people do?",
+}
+_ranking = lru_cache(maxsize=16)(Correlations.ranking)
+
+
+@lru_cache(maxsize=8)
+def _correlations(
+    dataset: Dataset, by_metric: tuple[tuple[Result, ...], ...], ratings: Ratings, coefficient: str
+) -> Correlations:
+    return Correlations.of(Scores(dataset, by_metric), ratings, coefficient)
+
+
+def _table(ranking: Ranking) -> Grid:
+    rows = [
+        (s.measure.label, *(correlation(s.measure, ranking.human, ranking.level, name) for name in COEFFICIENTS))
+        for s in ranking.standings
+    ]
+    return Grid.plain(["Metric", *map(str.title, COEFFICIENTS)], rows, digits=3)
+
+
+def _scatter(points: pd.DataFrame, measure: Measure, human: Measure, systems: Sequence[str]) -> go.Figure:
+    traces = []
+    for system, found in points.sample(min(len(points), MAX_POINTS), random_state=0).groupby("system"):
+        trace = {
+            "type": "scatter",
+            "mode": "markers",
+            "name": figures.label(str(system)),
+            "customdata": [[k] for k in found.index],
+            "hoverinfo": "x+y+name",
+        }
+        look = {"size": 9, "opacity": 0.7, **figures.marker(str(system), systems)}
+        traces.append(
+            trace
+            | {
+                "x": (found["score"] * display().factor(measure.scale)).tolist(),
+                "y": found["rating"].tolist(),
+                "marker": look,
+            }
+        )
+    return figures.figure(
+        traces, measure.label, f"{human.label}, mean", 420, showlegend=True, clickmode="event+select", dragmode=False
+    )
+
+
+def _rows(found: Correlations, ranking: Ranking, systems: Sequence[str]) -> None:
+    st.subheader("Row by row", anchor=False)
+    dimension = ranking.human.dimension
+    measure = choose("Metric", {s.measure.label: s.measure for s in ranking.contenders}, "trust:metric")
+    dataset, points = found.scores.dataset, found.points(measure, dimension)
+    worst = points.loc[points["gap"].abs().sort_values(ascending=False, kind="stable").index[:20]]
+    key = f"{measure.name}:{dimension}:{len(points)}"
+    left, right = st.columns(2, gap="large")
+    with right:
+        st.caption("Where the metric and people disagree most. Click a row, or a point, to open it.")
+        frame = pd.DataFrame(
+            {"Id": [dataset.items[row].id[-16:] for row in worst["row"]], "System": worst["system"].to_numpy()}
+        )
+        frame[measure.label], frame["Rating"] = (
+            worst["score"].to_numpy() * display().factor(measure.scale),
+            worst["rating"].to_numpy(),
+        )
+        frame["Metric is"] = ["kinder" if gap > 0 else "harsher" for gap in worst["gap"]]
+        listed = worst.index[
+            pick_row(frame, "trust:rows", "The rows where metric and people disagree most", height=385)
+        ]
+    with left:  # keyed on the table's row, so that picking another there clears the point
+        chart = _scatter(points, measure, ranking.human, systems)
+        clicked = charts.show(
+            chart,
+            f"trust:scatter:{key}:{listed}",
+            "Metric against rating for each output",
+            on_select="rerun",
+            selection_mode="points",
+        )
+    point = points.loc[clicked.selection.points[0]["customdata"][0] if clicked.selection.points else listed]
+    row_view(found.scores, int(point["row"]), dataset.systems.index(point["system"]), "trust", measure.label)
+
+
+def _map(found: Correlations) -> None:
+    expander = st.expander("How alike are the metrics?", on_change="rerun", key="trust:between")
+    if not expander.open:
+        return
+    between = found.between_metrics()
+    names, scale = list(between.columns), [[0, "#C45400"], [0.5, "#F4F4F4"], [1, "#0062AA"]]
+    titles = ("Metric", "Metric", f"{found.coefficient.title()}, pooled")
+    chart = charts.matrix(
+        between.to_numpy(), names, names, titles, colorscale=scale, zmin=-1, zmax=1, texttemplate="%{z:.2f}"
+    )
+    with expander:
+        charts.show(figures.figure(**chart), "trust:map", "How strongly the metrics correlate with each other")
+
+
+def _verdict(scores: Scores, ratings: Ratings) -> tuple[Correlations, Ranking]:
+    answer = st.container()
+    with st.container(horizontal=True):
+        dimension = choose("Dimension", {name: name for name in ratings.dimensions}, "ratings:dimension")
+        level_slot = st.container(width=260)
+        coefficient = choose("Correlation", {name.title(): name for name in COEFFICIENTS}, "trust:coefficient", index=1)
+    found = _correlations(scores.dataset, tuple(map(tuple, scores.by_metric)), ratings, coefficient)
+    with level_slot:
+        level = choose(
+            "Level",
+            {LEVELS[name].capitalize(): name for name in found.levels},
+            "trust:level",
+            found.levels.index(found.usual_level),
+        )
+    with st.spinner("Resampling"):
+        ranking = _ranking(found, dimension, level)
+    with answer:
+        text.lead(ranking.sentence)
+    if not ranking.contenders:
+        return found, ranking
+    left, right = st.columns([3, 2], gap="large")
+    with left:
+        charts.show(figures.trust_chart(ranking), "trust:chart", "Each metric's correlation with the ratings")
+    with right:
+        text.grid(_table(ranking))
+    text.note(
+        f"{_LEVEL_MEANINGS[level]} A correlation of 1 is perfect and 0 is none; the bars are 95% intervals. Pearson "
+        "compares values, Spearman ranks and Kendall pairs. The chart reverses metrics on which lower is better."
+    )
+    text.notes(note for note in found.ratings.notes if note not in ratings.notes)
+    return found, ranking
+
+
+def _judges(rated: StudyRatings) -> list[Spec]:
+    """The model judge on each dimension of the study's own rubric, if a judge is set up."""
+    try:
+        endpoint.Endpoint.configured()
+    except UnavailableError:
+        return []
+    specs = []
+    for dimension in rated.study.design.rubric:
+        anchors = "|".join(anchor.replace("|", "/") for anchor in dimension.anchors)
+        wording = (
+            {} if PRESETS.get(dimension.name) == dimension else {"question": dimension.question, "anchors": anchors}
+        )
+        specs.append(
+            parse("judge").with_options(
+                dimension=dimension.name, show_reference=rated.study.design.show_reference, **wording
+            )
+        )
+    return specs
+
+
+def which_metric(rated: StudyRatings, texts: Dataset | None, evaluation: Evaluation | None, toolbar: Any) -> None:
+    """Scores the study's own copy of the texts, on the evaluation's metrics until others are chosen here."""
+    if texts is None:
+        text.callout(
+            "These ratings came without texts. Load the texts on the Data page, then import the "
+            "ratings again and choose that evaluation."
+        )
+        return
+    key = f"trust:specs:{rated.study.id}"
+    specs = st.session_state.get(key) or specs_for(evaluation, texts)
+
+    def change(chosen: Sequence[Spec]) -> None:
+        st.session_state[key] = chosen
+
+    found = scoring.score(texts, specs)
+    systems = evaluation.systems if evaluation else texts.systems
+    with toolbar:
+        metric_picker(texts, specs, change)
+        export_button(rated.study.title, found.scores, systems, rated)
+    answer, waiting, rows = st.container(), st.container(), st.container()
+    with waiting:
+        scoring.status(found, change)
+    if found.scores.by_metric:
+        with answer:
+            correlations, ranking = _verdict(found.scores, rated.ratings)
+        if ranking.contenders:
+            with rows:
+                _rows(correlations, ranking, systems)
+                _map(correlations)
+    if judges := [spec for spec in _judges(rated) if spec not in specs]:
+        st.button("Add the model judge, on this study's rubric", on_click=change, args=([*specs, *judges],))

@@ -1,0 +1,112 @@
+"""Running a study: progress, raters' links, closing and deleting."""
+
+import pandas as pd
+import streamlit as st
+
+from scorelens.reports.files import to_csv
+from scorelens.reports.grid import Grid
+from scorelens.storage import Database
+from scorelens.studies import raters, results, store
+from scorelens.wording import plural
+
+from ..scores.exports import download
+from ..shell import sharing, text, visitor
+from ..shell.choices import choose
+from ..shell.live import dialog, watch
+from ..shell.toolbar import forget
+from .study_picker import REFRESH_SECONDS
+
+
+def _status(rater: raters.Rater) -> str:
+    way = "personal link" if rater.token else "join link" if rater.browser else "no link"
+    return ", ".join([way] + ["revoked"] * rater.revoked + ["excluded"] * rater.excluded)
+
+
+def _progress(study: store.Study) -> None:
+    db = Database.default()
+    found, people = results.progress(db, study), raters.listed(db, study.id)
+    target = study.design.raters_per_output
+    aim = f"{plural(target, 'rater')} per output" if target else "everyone rates everything"
+    text.lead(f"{found.done:,} of {found.wanted:,} cards are rated ({aim}).{' The study is closed.' * study.closed}")
+    st.progress(found.done / found.wanted)
+    if people:
+        with st.container(height=260 if len(people) > 6 else "content", border=False):
+            text.grid(
+                Grid.plain(
+                    ["Rater", "Access", "Cards rated"],
+                    [(r.name, _status(r), found.cards.get(r.id, 0)) for r in people],
+                    labels=2,
+                )
+            )
+
+
+def progress(study: store.Study) -> None:
+    watch(REFRESH_SECONDS, draw=lambda: _progress(study))
+
+
+def _set_join_link(study: store.Study, wanted: bool) -> None:
+    visitor.become_shared()
+    store.set_join_link(Database.default(), study.id, wanted)
+
+
+def join_link(study: store.Study) -> None:
+    st.subheader("One link for a class", anchor=False)
+    if study.join_token:
+        sharing.link(f"/rate?join={study.join_token}")
+        st.button("Revoke the join link", on_click=_set_join_link, args=(study, False))
+    else:
+        st.caption("Everyone who opens it types a name and starts. The same browser resumes as the same rater.")
+        st.button("Make a join link", on_click=_set_join_link, args=(study, True), type="primary")
+
+
+def personal_links(study: store.Study) -> None:
+    db = Database.default()
+    st.subheader("Personal links", anchor=False)
+    with st.form(f"invite:{study.id}", border=False, clear_on_submit=True), text.refusals():
+        names = st.text_area("Raters' names, one a line", height=80)
+        if st.form_submit_button("Make personal links") and names.strip():
+            visitor.become_shared()
+            for name in filter(str.strip, names.splitlines()):
+                raters.invite(db, study.id, name)
+            st.rerun()
+    people = [rater for rater in raters.listed(db, study.id) if rater.token or rater.browser]
+    if not people:
+        return
+    with st.container(horizontal=True, vertical_alignment="bottom"):
+        rater = choose("Rater", {rater.name: rater for rater in people}, f"link:{study.id}", width=220)
+        st.button(
+            "Restore access" if rater.revoked else "Revoke access",
+            on_click=raters.set_revoked,
+            args=(db, rater.id, not rater.revoked),
+        )
+        links = [(r.name, f"{sharing.base_url()}/rate?r={r.token}") for r in people if r.token and not r.revoked]
+        if links:
+            download("All links", "links.csv", links, lambda: to_csv(pd.DataFrame(links, columns=["rater", "link"])))
+    if rater.token and not rater.revoked:
+        sharing.link(f"/rate?r={rater.token}")
+
+
+@dialog("Delete this study?")
+def _delete(study: store.Study) -> None:
+    with Database.default().read() as connection:
+        count = store.count_ratings(connection, study.id)
+    text.plain(
+        f"{study.title} and its {plural(count, 'rating')} will be gone for good. You can "
+        "export them on the Ratings page first."
+    )
+    if st.button("Delete for good", type="primary"):
+        store.delete(Database.default(), study.id)
+        forget("study")
+        st.rerun()
+
+
+def close_or_delete(study: store.Study) -> None:
+    with st.container(horizontal=True):
+        if study.kind is store.Kind.LIVE:
+            st.button(
+                "Reopen the study" if study.closed else "Close the study",
+                on_click=store.set_closed,
+                args=(Database.default(), study.id, not study.closed),
+            )
+        if st.button("Delete the study", type="tertiary"):
+            _delete(study)

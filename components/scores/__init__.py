@@ -1,0 +1,1 @@
+"""Scores wherever they are shown: choosing metrics, progress, breakdowns and exports."""

@@ -1,0 +1,101 @@
+"""Why one segment scored as it did. Draws a metric's Explanation, and knows no metric."""
+
+import html
+from collections.abc import Sequence
+
+import streamlit as st
+
+from scorelens.metrics import Engine
+from scorelens.metrics import explanation as blocks
+from scorelens.reports.grid import Grid
+from scorelens.scoring import Result
+
+from ..shell import charts, text
+from ..shell.server import jobs
+
+MAX_TOKENS = 1500
+MAX_ROWS = 300
+
+
+def _token(token: blocks.Token) -> str:
+    shade = "" if token.shade is None else f' style="background: rgba(213, 94, 0, {0.05 + 0.55 * token.shade:.2f})"'
+    tag = f"<sup>{html.escape(token.tag)}</sup>" * bool(token.tag)
+    kind = f"sl-token sl-{token.mark}{' sl-joined' * token.joined}"
+    return f'{"" if token.joined else " "}<span class="{kind}"{shade}>{html.escape(token.text)}{tag}</span>'
+
+
+def _highlight(block: blocks.Highlight) -> None:
+    parts = []
+    for line in block.lines:
+        tokens = "".join(map(_token, line.tokens[:MAX_TOKENS])) + " …" * (len(line.tokens) > MAX_TOKENS)
+        scrolls = ' tabindex="0"' * (sum(len(token.text) for token in line.tokens) > 400)
+        parts.append(
+            f'<div class="sl-label">{html.escape(line.label)}</div><div class="sl-tokens" '
+            f'dir="auto"{scrolls}>{tokens or "(empty)"}</div>'
+        )
+        if line.aside:
+            parts.append(f'<div class="sl-note sl-aside" dir="auto">{html.escape(line.aside)}</div>')
+    used = {token.mark for line in block.lines for token in line.tokens}
+    legend = "".join(_token(blocks.Token(meaning, mark)) for mark, meaning in block.legend.items() if mark in used)
+    st.html("".join(parts) + f'<div class="sl-legend">{legend}</div>')
+
+
+def _table(block: blocks.Table, key: str) -> None:
+    if not block.rows:
+        return
+    labels = next((k for k, cell in enumerate(block.rows[0]) if not isinstance(cell, str)), len(block.columns))
+    more = [f"The first {MAX_ROWS} of {len(block.rows):,} rows."] * (len(block.rows) > MAX_ROWS)
+    table = Grid.plain(block.columns, block.rows[:MAX_ROWS], more, labels)
+    with st.expander(block.title, key=key) if block.folded else st.container():
+        text.grid(table)
+
+
+def _draw(found: Sequence[blocks.Block], key: str) -> None:
+    for number, block in enumerate(found):
+        match block:
+            case blocks.Highlight():
+                _highlight(block)
+            case blocks.Table():
+                _table(block, f"{key}:{number}")
+            case blocks.Formula():
+                st.latex(block.latex)
+            case blocks.Remark():
+                text.note(block.text)
+            case blocks.Curve():
+                charts.show(charts.curve(block), f"{key}:{number}", f"{block.y_title} by {block.x_title}")
+            case blocks.Heatmap():
+                charts.show(charts.similarity(block), f"{key}:{number}", "Similarity of each pair of tokens")
+            case blocks.Views():
+                names = list(block.views)
+                view = st.segmented_control(
+                    "Order",
+                    names,
+                    default=names[0],
+                    required=True,
+                    key=f"{key}:{number}:{len(names)}",
+                    label_visibility="collapsed",
+                )
+                _draw(block.views[view], f"{key}:{number}:view")
+
+
+def breakdown(result: Result, row: int, key: str, narrow: bool = False) -> None:
+    """The evidence beside the working or, if `narrow`, above it."""
+    for note in result.row_notes(row):
+        text.callout(note, "warning")
+    if rationale := result.counts.rationales.get(row):
+        text.passage("What the model judge wrote", rationale)
+    if not result.defined[row]:
+        return
+    with text.refusals():
+        with st.spinner("Running the model") if result.spec.metric.engine is Engine.MODEL else st.container():
+            explanation = jobs().explain(result, row)
+        left, right = (st.container(), st.container()) if narrow else st.columns([6, 5], gap="large")
+        with left:
+            _draw(explanation.evidence, f"{key}:evidence")
+        with right:
+            _draw(explanation.working, f"{key}:working")
+            text.note(f"Signature: {result.signature}")
+
+
+def quotes_output(result: Result | None, row: int) -> bool:
+    return bool(result and result.spec.metric.quotes_output and result.defined[row])

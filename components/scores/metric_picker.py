@@ -1,0 +1,91 @@
+"""Choosing metrics and their options. The form is generated from each metric's declaration."""
+
+from collections.abc import Sequence
+
+import streamlit as st
+
+from scorelens.metrics import Dataset, Engine, Option, Spec, Value, digest
+from scorelens.reports.grid import Display
+
+from ..shell import memo, text, visitor
+from ..shell.choices import choose, set_choice
+from .scoring import OnChange
+
+_OPTIONS_OF = "options:metric"
+
+
+def display() -> Display:
+    return Display(unit=bool(st.session_state.get("unit_scale")))
+
+
+def _field(option: Option, value: Value, key: str) -> Value:
+    label = option.name.replace("_", " ").capitalize()
+    if isinstance(value, bool):
+        return st.checkbox(label, value, key=key, help=option.help)
+    if not isinstance(value, str):
+        low, high = map(type(value), option.bounds or (0, 10**6))
+        return st.number_input(label, low, high, value, key=key, help=option.help)
+    if option.document:
+        return st.text_area(label, value, key=key, max_chars=20_000).strip()
+    if not (option.choices or option.suggestions):
+        return st.text_input(label, value, key=key, help=option.help, max_chars=2000)
+    restricted = option.name == "model" and not visitor.is_owner()
+    choices = list(
+        dict.fromkeys([value, *(visitor.guest_models() if restricted else option.choices or option.suggestions)])
+    )
+    return str(
+        st.selectbox(label, choices, key=key, help=option.help, accept_new_options=not (option.choices or restricted))
+    )
+
+
+def _options_form(specs: Sequence[Spec], on_change: OnChange) -> None:
+    adjustable = {spec.label: spec for spec in specs if spec.metric.options}
+    if not adjustable:
+        return
+    spec = choose("Options of", adjustable, _OPTIONS_OF, width=640)
+    key = digest(str(spec))
+    with st.form(f"options:{key}", border=False):
+        options = sorted(spec.metric.options, key=lambda option: isinstance(option.default, bool))
+        wide, columns, values = st.container(), st.columns(min(4, len(options)), gap="xsmall"), {}
+        for number, option in enumerate(options):
+            with wide if option.document else columns[number % 4]:
+                values[option.name] = _field(option, spec.settings[option.name], f"{key}:{option.name}")
+        with st.container(horizontal=True):
+            apply, add = st.form_submit_button("Apply", type="primary"), st.form_submit_button("Add beside it")
+    if apply or add:
+        with text.refusals():
+            changed = spec.with_options(**values)
+            on_change([*specs, changed] if add else [changed if other == spec else other for other in specs])
+            set_choice(_OPTIONS_OF, changed.label)  # the label names the options
+            st.rerun()
+
+
+def metric_picker(dataset: Dataset, specs: Sequence[Spec], on_change: OnChange) -> None:
+    """`on_change` gets the new choice; an empty one means the usual metrics."""
+    popover = st.popover("Metrics", icon=":material/tune:", on_change="rerun", key="metric_picker")
+    if not popover.open:
+        return
+    with popover, st.container(width=640, gap="xsmall"):
+        offered = [
+            s for s in memo.offered_metrics(dataset) if visitor.is_owner() or s.metric.engine is not Engine.ENDPOINT
+        ]
+        by_text = {str(spec): spec for spec in (*offered, *specs)}
+        chosen = list(dict.fromkeys(map(str, specs)))
+        key = f"metrics:{digest(chosen)}"
+        st.multiselect(
+            "Metrics shown",
+            list(by_text),
+            chosen,
+            format_func=lambda name: by_text[name].label,
+            key=key,
+            on_change=lambda: on_change([by_text[name] for name in st.session_state[key]]),
+            select_all=False,
+            wrap=True,
+        )
+        with st.container(horizontal=True, vertical_alignment="center"):
+            variants = [s for s in offered if s.metric.engine is Engine.COUNTING and s.metric.suits(dataset)]
+            everything = sorted({*specs, *variants}, key=lambda spec: list(by_text).index(str(spec)))
+            st.button("All variants", on_click=on_change, args=(everything,))
+            st.button("The usual ones", on_click=on_change, args=([],))
+            st.toggle("Show on 0–1", key="unit_scale", persist_state="session")
+        _options_form(specs, on_change)

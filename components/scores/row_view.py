@@ -1,0 +1,100 @@
+"""One row: its texts as a person would read them, and why it scored as it did."""
+
+import math
+from typing import Any
+
+import streamlit as st
+
+from scorelens.metrics import NO_ANSWER, Dataset
+from scorelens.reports.grid import Grid
+from scorelens.scoring import Scores
+from scorelens.wording import listing
+
+from ..shell import text
+from ..shell.choices import choose
+from .breakdown import breakdown, quotes_output
+from .metric_picker import display
+
+MAX_LISTED = 50
+TEXTS, BREAKDOWN = "Texts", "Why this score"
+
+
+def _lead_up(dataset: Dataset, system: str, row: int, key: str) -> None:
+    """What came before the answer: the source, what was retrieved, and the model's reasoning."""
+    item, output = dataset.segment(system, row)
+    if item.source:
+        text.passage("Source or question", item.source)
+    if output.contexts:
+        with st.expander(f"Retrieved passages ({len(output.contexts)})", key=f"{key}:contexts"):
+            for rank, context in enumerate(output.contexts[:MAX_LISTED], 1):
+                text.passage(f"Passage {rank}", context)
+    if reasoning := dataset.reasoning.get(system, {}).get(item.id):
+        with st.expander("Reasoning (not scored)", key=f"{key}:reasoning"):
+            text.readable(reasoning)
+
+
+def texts_of(dataset: Dataset, system: str, row: int, key: str, quoted: bool) -> None:
+    """What the system was given and, unless a breakdown below has `quoted` it, what it wrote."""
+    _lead_up(dataset, system, row, key)
+    if (written := dataset.outputs[system][row].text) is not None and not quoted:
+        text.passage("Output", written)
+
+
+def _readable(dataset: Dataset, system: str, row: int, key: str, controls: Any) -> None:
+    item, output = segment = dataset.segment(system, row)
+    rendered = any(map(text.has_markdown, (segment.candidate, *segment.references))) and controls.toggle(
+        "Render Markdown", key=f"{key}:markdown", persist_state="session"
+    )
+    _lead_up(dataset, system, row, key)
+    ours: dict[str, str | None] = {"Output": output.text} if "text" in dataset.given else {}
+    if output.ranking is not None:
+        ours["Retrieved ids"] = listing(output.ranking, MAX_LISTED)
+    names = ["Reference"] if len(item.references) == 1 else [f"Reference {k + 1}" for k in range(len(item.references))]
+    theirs: dict[str, str | None] = {
+        name: "(The question has no answer.)" if reference == NO_ANSWER else reference
+        for name, reference in zip(names, item.references, strict=True)
+        if reference.strip()
+    }
+    if item.relevant:
+        theirs["Relevant ids"] = listing([name for name, grade in item.relevant if grade > 0], MAX_LISTED)
+    columns = st.columns(2, gap="large") if ours and theirs else [st.container()]
+    for column, texts in zip(columns, filter(None, (ours, theirs)), strict=False):
+        with column:
+            for label, content in list(texts.items())[:MAX_LISTED]:
+                text.readable("(missing)" if content is None else content, label, rendered)
+
+
+def _row_scores(scores: Scores, row: int, system: int) -> None:
+    results = [found[system] for found in scores.by_metric]
+    cells = [display().number(None if math.isnan(r.rows[row]) else r.rows[row], r.spec.scale) for r in results]
+    text.grid(Grid.plain([result.spec.label for result in results], [cells], labels=0))
+
+
+def row_view(scores: Scores, row: int, system: int, key: str, first: str = "", opens_on: str = BREAKDOWN) -> None:
+    """`first` is the label of the metric that the breakdown opens on."""
+    dataset, name = scores.dataset, scores.dataset.systems[system]
+    controls = st.container(horizontal=True, vertical_alignment="center")
+    with controls:
+        text.lead(f"Row {dataset.items[row].id} · {name}")
+    if not scores.by_metric:
+        _readable(dataset, name, row, key, controls)
+        return
+    view = controls.segmented_control(
+        "View",
+        [TEXTS, BREAKDOWN],
+        default=opens_on,
+        required=True,
+        key=f"{key}:view",
+        label_visibility="collapsed",
+        persist_state="session",
+    )
+    if view == TEXTS:
+        _readable(dataset, name, row, key, controls)
+        _row_scores(scores, row, system)
+        return
+    by_label = {results[0].spec.label: results[system] for results in scores.by_metric}
+    with controls:
+        position = list(by_label).index(first) if first in by_label else 0
+        result = choose("Explain", by_label, f"{key}:metric:{first}", position, labelled=False)
+    texts_of(dataset, name, row, key, quotes_output(result, row))
+    breakdown(result, row, key)

@@ -1,0 +1,133 @@
+"""Scores for a page: what is ready at once, and progress, questions and errors for the rest."""
+
+import time
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+
+import streamlit as st
+
+from scorelens.metrics import NO_WORDNET, SMALL_MODEL, Dataset, Engine, Spec, endpoint, hub, wordnet
+from scorelens.scoring import Scores
+from scorelens.scoring.jobs import Job
+from scorelens.wording import duration, listing, plural
+
+from ..shell import live, text, visitor
+from ..shell.server import jobs
+
+OnChange = Callable[[Sequence[Spec]], None]
+
+# How long a page waits for a job before drawing without it.
+_PATIENCE = {Engine.COUNTING: 0.25, Engine.MODEL: 0.03, Engine.ENDPOINT: 0.03}
+
+
+@dataclass(frozen=True)
+class Scoring:
+    scores: Scores
+    specs: Sequence[Spec]
+    unfinished: Sequence[Job]
+    withheld: Sequence[Spec]
+
+
+def score(dataset: Dataset, specs: Sequence[Spec], quick: bool = False) -> Scoring:
+    """Start whatever is not yet scored. Metrics whose inputs the Dataset lacks are passed over."""
+    usable = [spec for spec in dict.fromkeys(specs) if not spec.metric.lacks(dataset)]
+    allowed = [spec for spec in usable if visitor.may_run(spec, dataset)]
+    started, begun = time.monotonic(), [jobs().job(dataset, spec, quick) for spec in allowed]
+    for job in begun:
+        job.idle.wait(max(0, started + _PATIENCE[job.spec.metric.engine] - time.monotonic()))
+    found = [(job, job.results) for job in begun]
+    scores = Scores(dataset, [results for _, results in found if results])
+    return Scoring(
+        scores,
+        specs,
+        [job for job, results in found if not results or job.to_retry],
+        [s for s in usable if s not in allowed],
+    )
+
+
+def _progress(running: Sequence[Job], key: str) -> None:
+    for number, job in enumerate(running):
+        progress = job.progress
+        state = "downloading the model" if job.missing_model else "starting"
+        if progress:
+            state = f"{progress.done:,} of {progress.total:,}"
+            state += f", about {duration(progress.seconds_left)} left" if progress.seconds_left else ""
+        with st.container(horizontal=True, vertical_alignment="center"):
+            text.note(f"{job.spec.label}: {'stopping after this batch' if job.cancel.is_set() else state}")
+            st.progress(progress.done / progress.total if progress else 0)
+            if not job.quick:
+                st.button("Cancel", key=f"cancel:{key}:{number}", on_click=job.cancel.set, size="small")
+
+
+def _question(job: Job) -> tuple[str, str]:
+    """What the job is waiting for, and the button that answers it."""
+    label, amount = job.spec.label, job.proposal or 0
+    if job.error:
+        return f"{label}: {job.error}", "Resume" if job.cancel.is_set() else "Try again"
+    if job.results:
+        return f"{label}: {plural(job.to_retry, 'call')} failed. Trying again sends only those.", "Try again"
+    if job.missing_model:
+        return (
+            f"{label} needs the model {job.missing_model}, a one-time download from Hugging Face.",
+            f"Download {amount:,.0f} MB",
+        )
+    if job.spec.metric.engine is Engine.ENDPOINT:
+        judge = endpoint.Endpoint.configured()
+        return (
+            f"{label} will make {plural(int(amount), 'call')} to {judge.model}, sending sources, "
+            f"contexts and outputs to {judge.host}.",
+            "Run the judge",
+        )
+    return (
+        f"{label} will take roughly {duration(amount)} on a laptop's processor.",
+        "Start",
+    )
+
+
+def _ask(job: Job, scoring: Scoring, on_change: OnChange | None, key: str) -> None:
+    question, answer = _question(job)
+    with st.container(horizontal=True, vertical_alignment="center", key=f"ask:{key}"):
+        text.callout(question, "warning" if job.error else "info")
+        if visitor.is_owner() or not job.missing_model:
+            st.button(answer, key=f"go:{key}", on_click=jobs().resume, args=(job,))
+        if (
+            on_change
+            and visitor.is_owner()
+            and job.spec.metric.id == "bertscore"
+            and job.spec.models(job.dataset) == ("roberta-large",)
+        ):
+            specs = [spec.with_options(model=SMALL_MODEL) if spec == job.spec else spec for spec in scoring.specs]
+            size = "" if hub.folder(SMALL_MODEL) else f" ({hub.download_megabytes(SMALL_MODEL):.0f} MB)"
+            st.button(f"Use a small model{size}", key=f"small:{key}", on_click=on_change, args=(specs,))
+
+
+def _offer_wordnet(key: str) -> None:
+    if st.button(
+        f"Download WordNet for METEOR's synonyms ({wordnet.DOWNLOAD_MB} MB)",
+        key=f"wordnet:{key}",
+        type="tertiary",
+        icon=":material/download:",
+    ):
+        with text.refusals(), st.spinner("Downloading"):
+            wordnet.fetch()
+            jobs().forget("meteor")
+            st.rerun()
+
+
+def status(scoring: Scoring, on_change: OnChange | None = None, key: str = "") -> None:
+    """Everything about the metrics that are not in the scores yet."""
+    running = [job for job in scoring.unfinished if job.busy or (job.results and job.spec not in scoring.scores.specs)]
+    with st.container(gap="xsmall"):
+        for number, job in enumerate(scoring.unfinished):
+            if job not in running:
+                _ask(job, scoring, on_change, f"{key}:{number}")
+        if running:
+            seconds = 0.3 if running[0].quick else 1
+            live.watch(seconds, lambda: not all(job.busy for job in running), lambda: _progress(running, key))
+        if scoring.withheld:
+            text.note(
+                "Not shown, because the owner has not enabled it for guests: "
+                f"{listing([s.label for s in scoring.withheld])}."
+            )
+        if visitor.is_owner() and any(NO_WORDNET in results[0].scorer.remarks for results in scoring.scores.by_metric):
+            _offer_wordnet(key)

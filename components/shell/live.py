@@ -1,0 +1,62 @@
+"""Pages that update while they are open. This is the only module that knows they do so by polling.
+
+A poll is a request from the browser. One that is already on its way carries an old address and old widget values,
+and a redraw closes any dialog. What is here keeps either from undoing what the user just did.
+"""
+
+from collections.abc import Callable
+from functools import wraps
+from typing import Any, Literal, ParamSpec
+
+import streamlit as st
+
+P = ParamSpec("P")
+_DIALOG_OPEN, _REQUESTED, _POLLED = "dialog_open", "redraw_requested", "redraw_polled"
+
+
+def begin_page() -> None:
+    st.session_state[_DIALOG_OPEN], st.session_state[_POLLED] = False, st.session_state.pop(_REQUESTED, False)
+
+
+def watch(seconds: float, changed: Callable[[], bool] = lambda: False, draw: Callable[[], None] = lambda: None) -> None:
+    """Run `draw` again every few seconds, and the whole page once something has `changed`."""
+
+    def poll() -> None:
+        if changed() and not st.session_state.get(_DIALOG_OPEN):  # closing the dialog redraws the page anyway
+            st.session_state[_REQUESTED] = True
+            st.rerun()
+        draw()
+
+    st.fragment(poll, run_every=seconds)()
+
+
+def dialog(title: str, width: Literal["small", "large"] = "small") -> Callable[[Callable[P, None]], Callable[P, None]]:
+    """A dialog that stays open while things change behind it."""
+
+    def decorate(draw: Callable[P, None]) -> Callable[P, None]:
+        @wraps(draw)
+        def opened(*args: P.args, **kwargs: P.kwargs) -> None:
+            st.session_state[_DIALOG_OPEN] = True
+            draw(*args, **kwargs)
+
+        return st.dialog(title, width=width, on_dismiss="rerun")(opened)
+
+    return decorate
+
+
+def linked(parameter: str) -> str | None:
+    """A parameter of the address, if the address is one that the user opened or went back to."""
+    return None if st.session_state.get(_POLLED) else st.query_params.get(parameter)
+
+
+def showing(name: str, value: object, edit: Callable[[Any], object]) -> dict[str, Any]:
+    """The keywords for a widget whose default is `value`, which is kept elsewhere. `edit` gets what the user enters.
+
+    The key changes when the value was changed other than by the widget. Setting the widget through session state
+    is not safe: a poll, or a widget that the browser draws late, would bring the old value back as an edit.
+    """
+    generations = st.session_state.setdefault("generations", {})
+    if st.session_state.get(f"{name}:{generations.setdefault(name, 0)}", value) != value:
+        generations[name] += 1
+    key = f"{name}:{generations[name]}"
+    return {"key": key, "on_change": lambda: edit(st.session_state[key])}

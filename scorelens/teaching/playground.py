@@ -1,0 +1,134 @@
+"""A few texts and the metrics to score them with: what the Playground shows, and what its link holds."""
+
+import base64
+import json
+import random
+import re
+import string
+import zlib
+from collections.abc import Mapping
+from dataclasses import asdict, dataclass, fields, replace
+from functools import lru_cache
+from typing import Any
+
+from scorelens import inputs
+from scorelens.metrics import Dataset, InputError
+from scorelens.spoiling import CHANGES
+
+MAX_TEXTS = 8
+MAX_METRICS = 40
+MAX_LINK_CHARACTERS = 6000
+BEFORE = "Before"
+_MAX_UNPACKED = 200_000
+
+
+@dataclass(frozen=True)
+class PlaygroundState:
+    """`probabilities` and `rankings` have an entry per candidate. No `metrics` means the usual ones.
+
+    The breakdown shows candidate `focus` on metric `explained`. After a change, `before` is what that candidate was.
+    """
+
+    references: tuple[str, ...] = ("",)
+    candidates: tuple[str, ...] = ("",)
+    question: str = ""
+    context: str = ""
+    probabilities: tuple[str, ...] = ()
+    rankings: tuple[str, ...] = ()
+    relevant: str = ""
+    metrics: tuple[str, ...] = ()
+    focus: int = 0
+    explained: str = ""
+    before: str = ""
+    scenario: str = ""
+
+    @classmethod
+    def of(cls, entry: Mapping[str, Any]) -> "PlaygroundState":
+        """From a lesson's or a link's fields, which may be anything."""
+        values: dict[str, Any] = {}
+        for field in fields(cls):
+            value = entry.get(field.name, field.default)
+            values[field.name] = tuple(value) if isinstance(value, list) else value
+            texts = values[field.name] if isinstance(field.default, tuple) else ()
+            most = MAX_METRICS if field.name == "metrics" else MAX_TEXTS
+            if (
+                type(values[field.name]) is not type(field.default)
+                or len(texts) > most
+                or not all(isinstance(t, str) for t in texts)
+            ):
+                raise ValueError(field.name)
+        state = cls(**values)
+        if not state.references or not 0 <= state.focus < len(state.candidates):
+            raise ValueError("focus")
+        return state
+
+    @property
+    def names(self) -> list[str]:
+        return list(string.ascii_uppercase[: len(self.candidates)])
+
+    @property
+    def longest_text(self) -> int:
+        texts = (*self.references, *self.candidates, *self.probabilities, *self.rankings, *self.metrics)
+        return max(map(len, (*texts, self.question, self.context, self.relevant, self.before)))
+
+    def with_text(self, field: str, position: int, text: str | None) -> "PlaygroundState":
+        """With one entry of a list of texts set, added, or (None) removed."""
+        texts = [*getattr(self, field), *[""] * (position + 1 - len(getattr(self, field)))]
+        texts[position : position + 1] = [] if text is None else [text]
+        changed: dict[str, Any] = {field: tuple(texts), "scenario": ""}
+        if field == "candidates":
+            changed |= {"before": "", "focus": min(position, len(texts) - 1)}
+            changed |= (
+                {"probabilities": self.probabilities[:position] + self.probabilities[position + 1 :]}
+                if text is None
+                else {}
+            )
+        return replace(self, **changed)
+
+    def changed(self, change: str) -> "PlaygroundState":
+        """With the candidate in focus spoilt; the same state if the change does not apply to it."""
+        text = self.candidates[self.focus]
+        after = CHANGES[change](text, random.Random(text))
+        return self if after == text else replace(self.with_text("candidates", self.focus, after), before=text)
+
+    def to_link(self) -> str:
+        given = {name: value for name, value in asdict(self).items() if value != getattr(PlaygroundState, name)}
+        return base64.urlsafe_b64encode(zlib.compress(json.dumps(given).encode(), 9)).decode().rstrip("=")
+
+    @classmethod
+    def from_link(cls, code: str) -> "PlaygroundState":
+        try:
+            packed = base64.urlsafe_b64decode(code + "==")
+            document = json.loads(zlib.decompressobj().decompress(packed, _MAX_UNPACKED))
+            json.dumps(document, ensure_ascii=False).encode()  # refuses halves of surrogate pairs
+            return cls.of(document)
+        except (ValueError, zlib.error, AttributeError, RecursionError):
+            raise InputError("This link is damaged or was cut short. Ask for it again.") from None
+
+    def dataset(self) -> Dataset:
+        """One item, with a system for each candidate and for `before`."""
+        return _dataset(replace(self, metrics=(), focus=0, explained="", scenario=""))
+
+
+@lru_cache(maxsize=128)
+def _dataset(state: PlaygroundState) -> Dataset:
+    systems = state.names + [BEFORE] * bool(state.before)
+
+    def each(texts: tuple[str, ...]) -> list[Any]:
+        return [*texts, *[""] * len(systems)][: len(systems)]
+
+    columns: dict[str, list[Any]] = {"system": systems, "id": ["1"] * len(systems)}
+    given = {
+        "candidate": each((*state.candidates, state.before)),
+        "reference": [list(state.references)] * len(systems),
+        "source": [state.question] * len(systems),
+        "contexts": [[state.context] if state.context.strip() else ""] * len(systems),
+        "logprobs" if re.search(r"(?<![eE])[-−]", " ".join(state.probabilities)) else "probabilities": each(
+            state.probabilities
+        ),
+        "ranking": each(state.rankings),
+        "relevant": [state.relevant] * len(systems),
+    }
+    columns |= {role: cells for role, cells in given.items() if any(cells) or role == "candidate"}
+    table = inputs.Table("Candidates", columns, range(1, len(systems) + 1))
+    return inputs.build([inputs.Mapped(table, {role: role for role in columns})], keep_reasoning=True)
