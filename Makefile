@@ -1,8 +1,8 @@
 PYTHON ?= python3
 BIN := .venv/bin
-BENCHMARKS ?= overlap bootstrap bertscore scale playground pages raters faithfulness
+BENCHMARKS ?= overlap bootstrap bertscore scale playground pages memory raters faithfulness
 
-.PHONY: run test check bench docs
+.PHONY: run test test-quick check bench docs
 
 run: .venv/app
 	$(BIN)/streamlit run app.py
@@ -10,6 +10,9 @@ run: .venv/app
 # Two processes, with the browser tests in one. OpenBLAS's idle threads would spin on the other's core.
 test: .venv/dev
 	OPENBLAS_NUM_THREADS=1 $(BIN)/pytest -n 2 --dist loadgroup $(ARGS)
+
+test-quick:
+	$(MAKE) test ARGS='-q -m "not (browser or model or postgres or shared or slow)" $(ARGS)'
 
 check: .venv/dev
 	$(BIN)/ruff check .
@@ -24,6 +27,7 @@ bench: .venv/dev
 docs: .venv/app
 	$(BIN)/scorelens metrics > docs/metrics.md
 	$(BIN)/scorelens formats > docs/other-tools.md
+	$(BIN)/python -m scorelens.api.reference > docs/python-api.md
 
 .venv/app: requirements.txt pyproject.toml
 	$(PYTHON) -m venv .venv

@@ -11,7 +11,7 @@ from playwright.sync_api import Page, sync_playwright
 
 import scorelens
 from scorelens.metrics import Dataset
-from scorelens.storage import Database, evaluations
+from scorelens.workspace import evaluations
 from tests.server import Server, choose, launch, settle
 
 from .common import seconds, show, until, wmt
@@ -25,13 +25,13 @@ DATASETS: dict[str, Callable[[Path], Dataset]] = {
 }
 # What must be on the screen for each page to count as drawn.
 PAGES = {
-    "Segments": ".sl-match >> visible=true",
+    "Segments": ".sl-readable",
     "Compare": ".barlayer path",
     "Data": "text=Add a system",
     "Studies": "text=Create the study",
     "Rate": "text=Start rating",
     "Ratings": "text=No ratings count yet",
-    "RAG": "text=TREC files",
+    "RAG": "text=Judgments and runs",
     "Learn": "text=When to use it",
     "Scores": ".boxlayer path",
 }
@@ -61,20 +61,23 @@ def _search(page: Page) -> float:
 
 def _measure(name: str, folder: Path, page: Page) -> None:
     server = Server(folder, HF_HUB_CACHE=str(folder))
-    evaluations.save(Database(server.database_url), "benchmark", DATASETS[name](folder), METRICS)
+    evaluations.save(server.workspace, "benchmark", DATASETS[name](folder), METRICS)
 
-    def score() -> float:
-        return _wait(page, lambda: page.goto(f"{server.url}/scores"), ALL_SCORED)
+    def show_table() -> None:
+        page.goto(f"{server.url}/scores")
+        until(page, ALL_SCORED)
 
     try:
         server.start()
-        once = {"Opening and scoring": score()}
+        once = {"Opening and scoring": _wait(page, show_table, ALL_SCORED)}
         first, *later = [{title: _open(page, title) for title in PAGES} for _ in range(4)]
         once["A search"] = _search(page)
         processes = [process := psutil.Process(server.process.pid), *process.children(recursive=True)]
         megabytes = sum(process.memory_info().rss for process in processes) / 1e6
+        page.goto("about:blank")
         server.restart()
-        once["Opening after a restart"] = score()
+        once["The table after a restart"] = waited = seconds(show_table)
+        once["The whole page after a restart"] = waited + seconds(lambda: until(page, PAGES["Scores"]))
     finally:
         server.kill()
     rows = [(title, first[title], statistics.median(visits[title] for visits in later)) for title in PAGES]

@@ -21,9 +21,8 @@ from streamlit.proto.ForwardMsg_pb2 import ForwardMsg
 from websockets.sync.client import ClientConnection, connect
 
 from scorelens.metrics import SMALL_MODEL, hub
-from scorelens.storage import Database, evaluations
-from scorelens.studies import raters, results, store
 from scorelens.studies.design import Design
+from scorelens.workspace import evaluations, gathered, raters, studies
 from tests.server import Server, launch
 
 from .common import show, wmt
@@ -116,10 +115,10 @@ def main() -> None:
     hub.fetch(SMALL_MODEL)
     with tempfile.TemporaryDirectory() as folder, sync_playwright() as playwright:
         server, dataset = Server(Path(folder), SCORELENS_OWNER_KEY=KEY), wmt()
-        db = Database(server.database_url)
-        evaluations.save(db, "benchmark", dataset, [f"bertscore:model={SMALL_MODEL}"])
-        study = store.create(db, "benchmark", dataset.narrow(sample=100), Design())
-        tokens = [str(raters.invite(db, study.id, f"simulated {k}").token) for k in range(RATERS)]
+        workspace = server.workspace
+        evaluations.save(workspace, "benchmark", dataset, [f"bertscore:model={SMALL_MODEL}"])
+        study = studies.create(workspace, "benchmark", dataset.narrow(sample=100), Design())
+        tokens = [str(raters.invite(workspace, study.id, f"simulated {k}").token) for k in range(RATERS)]
         context = launch(playwright).new_context(viewport={"width": 390, "height": 800})
         context.set_default_timeout(120_000)
         owner = context.new_page()
@@ -128,7 +127,7 @@ def main() -> None:
             scoring = owner.get_by_role("button", name="Cancel").is_visible()
         finally:
             server.kill()
-        row = (len(waits), results.progress(db, study).done, scoring, *np.percentile(waits, [50, 95, 100]))
+        row = (len(waits), gathered.progress(workspace, study).done, scoring, *np.percentile(waits, [50, 95, 100]))
     show(["Cards sent", "Cards stored", "Still scoring", "Median, s", "95th percentile, s", "Longest, s"], [row])
 
 

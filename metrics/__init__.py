@@ -3,13 +3,27 @@
 if __name__ != "scorelens.metrics":  # a second name would mean a second registry, and errors that nothing catches
     raise ImportError("Import this package as scorelens.metrics.")
 
+from . import plugins
 from .core import explanation, text
-from .core.dataset import NO_ANSWER, Dataset, Item, Output, Segment, digest, require_known
+from .core.dataset import BLOCK_ROWS, NO_ANSWER, Dataset, Item, Output, Segment, digest, require_known
 from .core.declaration import Citation, Engine, Metric, Need, Option, Scale
 from .core.errors import InputError, ScorelensError, UnavailableError
 from .core.explanation import Explanation
 from .core.lazy import library
-from .core.scorer import VERSION, Counts, Details, Figure, Floats, MeanScorer, Note, Scorer, Value, ratio
+from .core.memo import memoized
+from .core.scorer import (
+    VERSION,
+    Counts,
+    Details,
+    Figure,
+    Floats,
+    MeanScorer,
+    Note,
+    Scorer,
+    Value,
+    installed_version,
+    ratio,
+)
 from .core.spec import Spec
 from .judge import endpoint
 from .judge.rubric import PRESETS, STANDARD_RUBRIC, Dimension
@@ -20,10 +34,10 @@ from .overlap.meteor import NO_WORDNET
 from .registry import REGISTRY, available, fitting, headlines, one_per_family, parse, variants
 
 __all__ = [
-    "NO_ANSWER", "NO_WORDNET", "PRESETS", "REGISTRY", "SMALL_MODEL", "STANDARD_RUBRIC", "VERSION",
+    "BLOCK_ROWS", "NO_ANSWER", "NO_WORDNET", "PRESETS", "REGISTRY", "SMALL_MODEL", "STANDARD_RUBRIC", "VERSION",
     "Citation", "Counts", "Dataset", "Details", "Dimension", "Engine", "Explanation", "Figure", "Floats",
     "InputError", "Item", "MeanScorer", "Metric", "Need", "Note", "Option", "Output", "Scale", "ScorelensError",
     "Scorer", "Segment", "Spec", "UnavailableError", "Value",
-    "available", "digest", "endpoint", "explanation", "fitting", "headlines", "hub", "library", "one_per_family",
-    "parse", "ratio", "require_known", "text", "variants", "wordnet",
+    "available", "digest", "endpoint", "explanation", "fitting", "headlines", "hub", "installed_version", "library",
+    "memoized", "one_per_family", "parse", "plugins", "ratio", "require_known", "text", "variants", "wordnet",
 ]  # fmt: skip

@@ -1,6 +1,7 @@
 """Every metric, in the order it is listed, and the METRIC syntax: name[:option=value,...]."""
 
 import re
+import warnings
 from collections.abc import Sequence
 from dataclasses import replace
 from importlib import import_module
@@ -9,6 +10,7 @@ from urllib.parse import unquote
 from .core.dataset import Dataset
 from .core.declaration import Engine, Metric
 from .core.errors import InputError
+from .core.memo import memoized
 from .core.spec import Spec
 from .own.column import is_expense
 
@@ -44,8 +46,25 @@ def variants(metric: Metric) -> list[Spec]:
     return [Spec(metric).with_options(**options) for options in ({}, *metric.variants.values())]
 
 
-_BY_NAME = {spec.label.lower(): spec for metric in REGISTRY.values() for spec in variants(metric)}
-_BY_NAME |= {name.lower(): Spec(metric) for name, metric in REGISTRY.items()}
+_BUILT_IN = {spec.label.lower(): spec for metric in REGISTRY.values() for spec in variants(metric)}
+_BUILT_IN |= {name.lower(): Spec(metric) for name, metric in REGISTRY.items()}
+
+
+def _named(name: str) -> Spec | None:
+    own = (Spec(metric) for key, metric in REGISTRY.items() if key.lower() == name.lower())
+    return _BUILT_IN.get(name.lower()) or next(own, None)
+
+
+def register(metric: Metric) -> None:
+    """Add a user's metric. It takes the place of an earlier one of theirs, as when a file is run again."""
+    for name in (metric.id, metric.label):
+        if name.lower() in _BUILT_IN:
+            raise InputError(f'Scorelens has a metric "{name}" already. Give yours another name.')
+    if earlier := _named(metric.id):
+        if earlier.metric.plugin and earlier.metric.plugin != metric.plugin:
+            warnings.warn(f"The metric {metric.id} of {earlier.metric.plugin} is replaced by another.", stacklevel=1)
+        del REGISTRY[earlier.metric.id]
+    REGISTRY[metric.id] = metric
 
 
 def parse(text: str) -> Spec:
@@ -53,14 +72,14 @@ def parse(text: str) -> Spec:
     options = {}
     if cutoff := re.fullmatch(r"(\w+@)(\d+)", name):
         name, options["k"] = f"{cutoff[1]}k", cutoff[2]
-    if name.lower() not in _BY_NAME:
+    if (spec := _named(name)) is None:
         raise InputError(f'There is no metric "{text}". Choose from: {", ".join(REGISTRY)}.')
     for setting in re.split(r",\s*(?=\w+\s*=)", rest) if rest else ():
         option, equals, value = setting.partition("=")
         if not equals:
             raise InputError(f'"{setting}" in "{text}" needs a value, as in name:option=value.')
         options[option.strip().lower()] = unquote(value.strip())
-    return replace(_BY_NAME[name.lower()].with_options(**options), typed=text)
+    return replace(spec.with_options(**options), typed=text)
 
 
 def _for_dataset(spec: Spec, dataset: Dataset) -> list[Spec]:
@@ -73,6 +92,7 @@ def _for_dataset(spec: Spec, dataset: Dataset) -> list[Spec]:
     ]
 
 
+@memoized(1)
 def available(dataset: Dataset) -> list[Spec]:
     """Every metric and named variant that has the inputs it needs."""
     metrics = (metric for metric in REGISTRY.values() if not metric.lacks(dataset))
@@ -81,21 +101,26 @@ def available(dataset: Dataset) -> list[Spec]:
 
 def fitting(dataset: Dataset) -> list[Spec]:
     """Every metric that fits the Dataset and needs no model."""
-    metrics = (m for m in REGISTRY.values() if m.engine is Engine.COUNTING and m.fits(dataset))
+    metrics = (m for m in REGISTRY.values() if not m.is_stored and m.fits(dataset))
     return [spec for metric in metrics for spec in _for_dataset(Spec(metric), dataset)]
 
 
+def _is_own(metric: Metric) -> bool:
+    return metric.id == "column" or metric.engine is Engine.FUNCTION
+
+
 def one_per_family(specs: Sequence[Spec], dataset: Dataset) -> list[Spec]:
-    """Of each family its leading metric, or else its first; and all of the user's own columns."""
+    """Of each family its leading metric, or else its first; and all of the user's own columns and functions."""
     chosen: dict[str, Spec] = {}
     for spec in sorted(specs, key=lambda spec: not spec.metric.leads(dataset)):
         chosen.setdefault(spec.metric.family, spec)
-    return [spec for spec in specs if spec in chosen.values() or spec.metric.id == "column"]
+    return [spec for spec in specs if spec in chosen.values() or _is_own(spec.metric)]
 
 
+@memoized(1)
 def headlines(dataset: Dataset) -> list[Spec]:
     """What a page shows first: the leading metric of each family that fits."""
     metrics = [metric for metric in REGISTRY.values() if metric.leads(dataset)]
-    if all(metric.id == "column" for metric in metrics):
+    if all(map(_is_own, metrics)):
         return fitting(dataset)
     return [spec for metric in metrics for spec in _for_dataset(Spec(metric), dataset)]

@@ -7,10 +7,12 @@ from components.evaluate.view import evaluation_view, example_buttons
 from components.ratings import study_picker
 from components.scores import exports, scoring
 from components.scores.metric_picker import display
-from components.shell import memo, text
+from components.shell import text
 from components.shell.choices import choose
 from components.shell.toolbar import header
-from scorelens.analysis.comparison import disagreement
+from scorelens.analysis import comparison
+from scorelens.analysis.measure import Measure
+from scorelens.analysis.verdict import compare_systems
 
 view = evaluation_view(header("Compare"))
 if len(view.dataset.systems) < 2:
@@ -24,8 +26,11 @@ with controls:
     metric_slot, baseline_slot = st.container(width=260), st.container(width=260)
     rated = study_picker.ratings_of(view)
     test, seed = compare_views.test_settings()
-people = memo.human_measures(rated.ratings, view.dataset) if rated else []
-measures = [measure for measure in (*memo.measures(found.scores), *people) if len(measure.systems) > 1]
+measures = [
+    measure
+    for measure in comparison.measures(found.scores, rated.ratings if rated else None)
+    if len(measure.systems) > 1
+]
 
 if measures:
     with metric_slot:
@@ -35,15 +40,15 @@ if measures:
             "Against", {"All pairs": None} | {system: system for system in measure.systems}, "compare:baseline"
         )
     with st.spinner("Resampling"):
-        verdict = memo.compare_systems(measure, baseline, test, seed)
+        verdict = compare_systems(measure, baseline, test, seed)
     with answer:
         if pair := verdict.leading_pair:
             text.lead(verdict.sentence(pair, display().factor(measure.scale)))
-        if notice := disagreement(measures):
+        if notice := comparison.disagreement(measures):
             text.callout(notice, "warning")
     with view.toolbar:
         exports.export_button(view.evaluation.name, found.scores, view.evaluation.systems, rated, baseline, test, seed)
     compare_views.ranking(verdict, baseline, view.evaluation.systems)
-    results = next((list(results) for results in found.scores.by_metric if memo.measure(results) is measure), [])
+    results = next((list(results) for results in found.scores.by_metric if Measure.of_results(results) is measure), [])
     compare_views.head_to_head(view, verdict, results)
 scoring.status(found, view.choose_metrics)

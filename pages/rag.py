@@ -7,11 +7,12 @@ from components.evaluate.view import evaluation_view, example_buttons
 from components.scores import exports, scoring
 from components.shell import text
 from components.shell.toolbar import header
-from scorelens.storage import Database, evaluations
+from scorelens.analysis.diagnosis import is_rag, stages_beyond
+from scorelens.workspace import Workspace, evaluations
 
 toolbar = header("RAG")
-view = evaluation_view(toolbar) if evaluations.listed(Database.default()) else None
-if view is None or not rag_views.is_rag(view.dataset):
+view = evaluation_view(toolbar) if evaluations.listed(Workspace.default()) else None
+if view is None or not is_rag(view.dataset):
     text.callout(
         "Load a log of retrieval-augmented generation (RAG) to see whether retrieval or generation is at fault."
     )
@@ -19,7 +20,7 @@ if view is None or not rag_views.is_rag(view.dataset):
     example_buttons(["RAG"])
     st.stop()
 
-found = scoring.score(view.dataset, rag_views.specs(view))
+found = scoring.score(view.dataset, [*view.specs, *stages_beyond(view.specs, view.dataset)])
 with st.container():
     diagnosis = rag_views.fault_summary(found.scores) if found.scores.by_metric else None
 scoring.status(found, view.choose_metrics)
@@ -36,7 +37,7 @@ if diagnosis:
             rag_views.questions(found.scores, diagnosis)
     if scores.open:
         with scores:
-            score_views.table(view, found.scores)
+            score_views.table(score_views.summarised(found.scores), len(view.dataset.items))
             score_views.small_print(found.scores)
     if curves and curves[0].open:
         with curves[0]:

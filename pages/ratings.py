@@ -7,8 +7,7 @@ from components.ratings.rating_agreement import agreement_view, exclusions
 from components.ratings.rating_results import results_view
 from components.shell import text
 from components.shell.toolbar import header
-from scorelens.storage import Database, evaluations
-from scorelens.studies import store
+from scorelens.workspace import Workspace, evaluations, studies
 
 toolbar = header("Ratings")
 with toolbar:
@@ -32,8 +31,8 @@ with toolbar:
 if notes := rated.ratings.all_notes:
     text.callout(" ".join(notes), "warning")
 
-texts = store.texts(Database.default(), rated.study.id)
-evaluation = next((e for e in evaluations.listed(Database.default()) if e.id == rated.study.evaluation_id), None)
+texts = studies.texts(Workspace.default(), rated.study.id)
+evaluation = next((e for e in evaluations.listed(Workspace.default()) if e.id == rated.study.evaluation_id), None)
 systems = evaluation.systems if evaluation else rated.ratings.systems
 results, agreement, which = st.tabs(
     ["Results", "Agreement", "Which metric"], on_change="rerun", key="view", bind="query-params"

@@ -3,15 +3,20 @@
 import streamlit as st
 
 from components.evaluate import score_views
-from components.evaluate.view import evaluation_view
+from components.evaluate.view import chosen_evaluation, evaluation_view
 from components.scores import exports, scoring
 from components.shell.toolbar import header
 
-view = evaluation_view(header("Scores"))
+toolbar, notices, answer = header("Scores"), st.container(), st.container()
+with notices:
+    evaluation = chosen_evaluation(toolbar)
+with answer:
+    drawn = score_views.last_table(evaluation)
+with notices:
+    view = evaluation_view(toolbar, evaluation)
 found = scoring.score(view.dataset, view.specs)
-with st.container():
-    if found.scores.by_metric:
-        score_views.table(view, found.scores)
+with answer:
+    score_views.present_table(view, found, drawn)
 scoring.status(found, view.choose_metrics)
 
 if found.scores.by_metric:

@@ -5,7 +5,7 @@ import streamlit as st
 from components.ratings import study_admin, study_picker, study_setup
 from components.shell import sharing, text
 from components.shell.toolbar import header
-from scorelens.studies.store import Kind
+from scorelens.studies.study import Kind
 
 setting_up = st.session_state.get("setting_up", False)
 with header("Studies"):

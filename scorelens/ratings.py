@@ -16,13 +16,15 @@ SIMULATED = "These ratings are simulated. No person gave them."
 @dataclass(frozen=True, eq=False)
 class Ratings:
     """A row per rating and system. Systems that gave the same text for an item share an `output` and its
-    ratings. `scales` has every point of each dimension's scale, used or not. `reading` is as in Dataset."""
+    ratings. `scales` has every point of each dimension's scale, used or not. `reading` is as in Dataset.
+    `texts` is what the raters saw, if that is known."""
 
     frame: pd.DataFrame
     scales: Mapping[str, tuple[float, ...]]
     notes: tuple[str, ...] = ()
     simulated: bool = False
     reading: tuple[str, ...] = ()
+    texts: Dataset | None = None
 
     @property
     def dimensions(self) -> list[str]:
@@ -64,6 +66,8 @@ class Ratings:
 
     def matched(self, dataset: Dataset) -> "Ratings":
         """The ratings of outputs that the Dataset has, with a note on any others."""
+        if self.texts:
+            return self._credited_to(dataset, self.texts).matched(dataset)
         frame = self.frame
         if self.systems == [""]:
             if len(dataset.systems) > 1:
@@ -79,28 +83,30 @@ class Ratings:
         lost = [f"{(~known).sum():,} ratings are of items or systems that are not among the texts, and are left out."]
         return replace(self, frame=frame[known], notes=(*self.notes, *(() if known.all() else lost)))
 
-    def credited_to(self, dataset: Dataset, rated: Dataset) -> "Ratings":
+    def _credited_to(self, dataset: Dataset, rated: Dataset) -> "Ratings":
         """Under the names that `dataset` has now for the systems in `rated`, the texts that the raters saw.
 
         Since then a system may have been renamed, or removed and its name given to another.
         """
 
+        shared = [(row, dataset.rows[key]) for key, row in rated.rows.items() if key in dataset.rows]
+
         def has_same_texts(old: str, new: str) -> bool:
-            now = (dataset.outputs[new][dataset.rows[item.id]] for item in rated.items)
-            return all(
-                (a.text, a.contexts) == (b.text, b.contexts) for a, b in zip(rated.outputs[old], now, strict=True)
-            )
+            pairs = ((rated.outputs[old][then], dataset.outputs[new][now]) for then, now in shared)
+            return all((a.text, a.contexts) == (b.text, b.contexts) for a, b in pairs)
 
         names = {old: old for old in rated.systems if old in dataset.systems and has_same_texts(old, old)}
         for old in (old for old in rated.systems if old not in names):
             free = (new for new in dataset.systems if new not in names.values() and has_same_texts(old, new))
             if (new := next(free, None)) is not None:
                 names[old] = new
+        if not names:
+            raise InputError("No rating matches an output. The raters saw other texts than these.")
         frame = self.frame[self.frame["system"].isin(names.keys())]
         notes = self.notes
         if gone := [system for system in self.systems if system not in names]:
-            notes += (f"Ratings of systems that are not in the evaluation are left out: {listing(gone)}.",)
-        return replace(self, frame=frame.assign(system=frame["system"].map(names)), notes=notes)
+            notes += (f"Ratings of systems whose texts are not among these are left out: {listing(gone)}.",)
+        return replace(self, frame=frame.assign(system=frame["system"].map(names)), notes=notes, texts=None)
 
     def means(self, dimension: str | None, items: Collection[str], systems: Collection[str]) -> Floats:
         """Mean rating [item, system] on one dimension or, for None, the mean of the dimensions' means."""

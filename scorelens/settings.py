@@ -1,38 +1,100 @@
-"""What the operator can set through the environment."""
+"""What the operator can set, in the environment or in Streamlit's secrets.toml. The app, the command and Python all
+read it here."""
 
+import difflib
 import os
+import tomllib
+import warnings
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import dataclass, field
 from pathlib import Path
+from typing import Any
 
 import platformdirs
 
-from scorelens.metrics import Option
+from scorelens.metrics import InputError, Option
+
+_PACKAGE = Path(__file__).parent
+APP_FOLDER = _PACKAGE / "streamlit-app" if (_PACKAGE / "streamlit-app").is_dir() else _PACKAGE.parent
+_OURS = ("HOME", "DATABASE_URL", "CACHE_MB", "OWNER_KEY", "PUBLIC_URL", "SCHEDULER", "PLUGINS")
+NAMES = tuple(f"SCORELENS_{name}" for name in (*_OURS, "JUDGE_URL", "JUDGE_MODEL", "JUDGE_KEY", "JUDGE_TIMEOUT"))
+_READ_FROM_THE_ENVIRONMENT = ("SCORELENS_JUDGE_", "HF_")  # by the judge, and by Hugging Face's client
 
 
-def data_folder() -> Path:
-    return Path(os.environ.get("SCORELENS_HOME") or platformdirs.user_data_dir("scorelens"))
+def _entries(table: Mapping[str, Any], section: str = "") -> Iterator[tuple[str, str, Any]]:
+    for name, value in table.items():
+        yield section, name, value
+        if isinstance(value, dict):
+            yield from _entries(value, name)
 
 
-def cache_folder() -> Path:
-    home = os.environ.get("SCORELENS_HOME")
-    return Path(home, "cache") if home else Path(platformdirs.user_cache_dir("scorelens"))
+def _checked(file: Path, table: Mapping[str, Any]) -> dict[str, str]:
+    """A mistake is refused, since ignoring it could leave the app without its key. No value is quoted."""
+    for section, name, value in _entries(table):
+        nearest = difflib.get_close_matches(name.upper(), NAMES, 1, cutoff=0 if "SCORELENS" in name.upper() else 0.85)
+        if nearest and name not in NAMES:
+            raise InputError(f'{file} has "{name}", which is not a setting. Did you mean {nearest[0]}?')
+        if nearest and section:
+            raise InputError(f"{file} has {name} under [{section}], where it has no effect. Move it to the top.")
+        if nearest and type(value) not in (str, int, float):
+            raise InputError(f"{file} gives {name} a value that is no text or number. Put it in quotes.")
+    return {name: str(value) for name, value in table.items() if type(value) in (str, int, float)}
 
 
-def cache_bytes() -> int:
-    megabytes = Option("SCORELENS_CACHE_MB", 2000, "").parse(os.environ.get("SCORELENS_CACHE_MB", "2000"))
-    return int(megabytes) * 10**6
+def read_secrets(files: Iterable[Path]) -> dict[str, str]:
+    """The top-level values of those files that exist. A later file overrules an earlier one."""
+    found: dict[str, str] = {}
+    for file in filter(Path.is_file, files):
+        try:
+            table = tomllib.loads(file.read_text(encoding="utf-8-sig"))
+        except (OSError, ValueError) as error:
+            raise InputError(f"{file} cannot be read: {error}. Mend it, since it may hold the owner key.") from None
+        found |= _checked(file, table)
+    return found
 
 
-def database_url() -> str:
-    return os.environ.get("SCORELENS_DATABASE_URL") or f"sqlite:///{data_folder() / 'scorelens.db'}"
+@dataclass(frozen=True)
+class Settings:
+    """Where a Workspace keeps its data, and what it may use. The fields are the variables in docs/deployment.md."""
 
+    home: Path | None = None
+    database_url: str | None = field(default=None, repr=False)
+    cache_mb: int = 2000
+    owner_key: str | None = field(default=None, repr=False)
+    public_url: str | None = None
+    scheduler: str | None = None
+    plugins: tuple[Path, ...] = ()
 
-def owner_key() -> str | None:
-    return os.environ.get("SCORELENS_OWNER_KEY") or None
+    @classmethod
+    def read(cls) -> "Settings":
+        """From the environment and, overruling it as in Streamlit, the secrets.toml of the user, the working folder
+        and the app."""
+        folders = (Path(os.path.expanduser("~")), Path.cwd(), APP_FOLDER)
+        secrets = read_secrets(folder / ".streamlit" / "secrets.toml" for folder in folders)
+        for name in NAMES:
+            if name in secrets and os.environ.get(name, secrets[name]) != secrets[name]:
+                warnings.warn(f"{name} is taken from secrets.toml, not from the environment.", stacklevel=1)
+        os.environ.update(
+            {name: value for name, value in secrets.items() if name.startswith(_READ_FROM_THE_ENVIRONMENT)}
+        )
+        given = {name: secrets.get(f"SCORELENS_{name}", os.environ.get(f"SCORELENS_{name}")) or None for name in _OURS}
+        return cls(
+            Path(given["HOME"]).absolute() if given["HOME"] else None,
+            given["DATABASE_URL"],
+            int(Option("SCORELENS_CACHE_MB", cls.cache_mb, "").parse(given["CACHE_MB"] or str(cls.cache_mb))),
+            given["OWNER_KEY"],
+            given["PUBLIC_URL"],
+            given["SCHEDULER"],
+            tuple(Path(file) for file in (given["PLUGINS"] or "").split(os.pathsep) if file),
+        )
 
+    @property
+    def cache_folder(self) -> Path:
+        """Where statistics that are cheap to count again are kept."""
+        return Path(self.home, "cache") if self.home else Path(platformdirs.user_cache_dir("scorelens"))
 
-def public_url() -> str | None:
-    return os.environ.get("SCORELENS_PUBLIC_URL") or None
-
-
-def scheduler() -> str | None:
-    return os.environ.get("SCORELENS_SCHEDULER") or None
+    @property
+    def database(self) -> str:
+        """The URL of the database in use."""
+        folder = Path(self.home or platformdirs.user_data_dir("scorelens"))
+        return self.database_url or f"sqlite:///{folder / 'scorelens.db'}"

@@ -3,6 +3,7 @@ import shutil
 import subprocess
 import tempfile
 import uuid
+from contextlib import closing
 from glob import glob
 
 import hypothesis
@@ -12,14 +13,21 @@ from click.testing import CliRunner
 from playwright.sync_api import sync_playwright
 
 import scorelens
+from scorelens import Settings, Workspace
 from scorelens.cli import main
-from scorelens.storage import Database
 from tests.server import CHROMIUM, SHARED, free_port, launch
 
 pytest_plugins = ["tests.judge_mock"]
 
 hypothesis.settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=60, database=None)
 hypothesis.settings.load_profile("seeded")
+
+
+def pytest_collection_modifyitems(items):
+    """A test has the marker of each costly fixture that it uses."""
+    for item in items:
+        for name in {"browser", "model", "shared"} & set(item.fixturenames):
+            item.add_marker(name)
 
 
 @pytest.hookimpl(wrapper=True)
@@ -113,11 +121,23 @@ def new_database(request, tmp_path):
     return make
 
 
-@pytest.fixture(params=["sqlite", "postgresql"])
-def db(request, new_database):
-    opened = Database(new_database(request.param))
-    yield opened
-    opened.engine.dispose()
+@pytest.fixture(params=["sqlite", pytest.param("postgresql", marks=pytest.mark.postgres)])
+def database_url(request, new_database):
+    return new_database(request.param)
+
+
+@pytest.fixture
+def workspace(database_url, tmp_path):
+    with closing(Workspace(Settings(tmp_path / "home", database_url))) as opened:
+        yield opened
+
+
+@pytest.fixture
+def home(tmp_path, monkeypatch):
+    """An empty default Workspace, and an empty working folder."""
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setenv("SCORELENS_HOME", str(tmp_path / "home"))
+    return Workspace.default()
 
 
 @pytest.fixture(scope="module")

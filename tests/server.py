@@ -13,6 +13,8 @@ from pathlib import Path
 
 from playwright.sync_api import Browser, Page, Playwright
 
+from scorelens import Settings, Workspace
+
 ROOT = Path(__file__).parent.parent
 SHARED = ROOT.parent / "shared" / "data"
 CHROMIUM = os.environ.get("CHROMIUM") or next(
@@ -55,7 +57,7 @@ class Server:
         home.mkdir(parents=True, exist_ok=True)
         self.home, self.port, self.log = home, free_port(), home / "server.log"
         self.url = f"http://127.0.0.1:{self.port}"
-        self.database_url = f"sqlite:///{home / 'scorelens.db'}"
+        self.workspace = Workspace(Settings(home))  # the server's data, from this process
         self._command = [*command, "serve", "--no-browser", "--host", host, "--port", str(self.port)]
         if script:
             options = [f"--server.address={host}", f"--server.port={self.port}", "--server.headless=true"]

@@ -5,11 +5,14 @@ import sys
 import sysconfig
 import venv
 import zipfile
+from pathlib import Path
 
 import pytest
 
 from tests.browser.steps import click, go, rate, sees
 from tests.server import ROOT, Server
+
+pytestmark = pytest.mark.slow
 
 
 @pytest.fixture(scope="module")
@@ -34,9 +37,24 @@ def elsewhere(tmp_path):
     return tmp_path
 
 
-def test_score(installed, elsewhere):
+def test_the_wheel_is_typed(installed):
+    assert list(Path(installed).parents[1].glob("lib/*/site-packages/scorelens/py.typed"))
+
+
+@pytest.mark.parametrize("install", ["wheel", "editable"])
+def test_score(install, installed, elsewhere):
+    """With -m, Python looks in the working folder first."""
+    python = Path(installed).with_name("python") if install == "wheel" else sys.executable
     (elsewhere / "data.csv").write_text("reference,candidate\na b c d,a b c d\n")
-    assert "100.00" in subprocess.check_output([installed, "score", "data.csv", "-m", "bleu"], cwd=elsewhere, text=True)
+    words = [python, "-m", "scorelens", "score", "data.csv", "-m", "bleu"]
+    assert "100.00" in subprocess.check_output(words, cwd=elsewhere, text=True)
+
+
+def test_in_a_checkout_metrics_has_one_name():
+    done = subprocess.run(
+        [sys.executable, "-c", "import metrics"], cwd=ROOT, capture_output=True, text=True, check=False
+    )
+    assert "Import this package as scorelens.metrics." in done.stderr
 
 
 def test_serve(installed, elsewhere, browser):

@@ -1,7 +1,7 @@
 """The parts of the Compare page."""
 
 from collections.abc import Callable
-from functools import lru_cache
+from itertools import islice
 
 import pandas as pd
 import streamlit as st
@@ -9,6 +9,7 @@ import streamlit as st
 from scorelens.analysis import gaps
 from scorelens.analysis.measure import Measure
 from scorelens.analysis.resampling import DEFAULT_SEED
+from scorelens.analysis.slices import by_length, by_tag, slice_scores
 from scorelens.analysis.verdict import TESTS, Verdict
 from scorelens.metrics import parse
 from scorelens.reports import figures
@@ -25,8 +26,7 @@ from ..shell import charts, text
 from ..shell.choices import choose
 from .view import EvaluationView
 
-_exclusive_ngrams = lru_cache(maxsize=8)(gaps.exclusive_ngrams)
-_by_length = lru_cache(maxsize=2)(gaps.by_length)
+MAX_SLICES = 20
 
 
 def test_settings() -> tuple[str, int]:
@@ -100,15 +100,13 @@ def _bleu_parts(view: EvaluationView, a: str, b: str) -> None:
 def _slices(view: EvaluationView, measure: Measure, a: str, b: str) -> None:
     dataset = view.dataset
     tag = choose("Slice by", {"Length": None} | {f"Tag: {name}": name for name in dataset.tag_names}, "compare:slice")
-    found = gaps.slice_scores(measure, dataset, gaps.by_tag(dataset, tag) if tag else _by_length(dataset), (a, b))
-    factor = display().factor(measure.scale)
-    series = {
-        system: [v and v * factor for v in values]
-        for system, values in zip((a, b), zip(*found.values(), strict=True), strict=True)
-    }
+    groups = dict(sorted(islice(by_tag(dataset, tag).items(), MAX_SLICES))) if tag else by_length(dataset)
+    found, factor = slice_scores(measure, dataset, groups, (a, b)), display().factor(measure.scale)
+    series = {system: [(v := one.scores[system]) and v * factor for one in found] for system in (a, b)}
+    names = [f"{one.name} (n={one.n:,})" for one in found]
     title = tag or f"Length of the {'reference' if 'references' in dataset.given else 'source'}"
     charts.show(
-        charts.lines(series, list(found), view.evaluation.systems, title, measure.label, joined=not tag),
+        charts.lines(series, names, view.evaluation.systems, title, measure.label, joined=not tag),
         "compare:slices",
         "Scores by slice",
     )
@@ -117,7 +115,7 @@ def _slices(view: EvaluationView, measure: Measure, a: str, b: str) -> None:
 def _ngrams(view: EvaluationView, a: str, b: str) -> None:
     order = st.segmented_control("Words in the n-gram", [1, 2, 3, 4], default=2, required=True, key="compare:order")
     for column, system, found in zip(
-        st.columns(2, gap="large"), (a, b), _exclusive_ngrams(view.dataset, a, b, order), strict=True
+        st.columns(2, gap="large"), (a, b), gaps.exclusive_ngrams(view.dataset, a, b, order), strict=True
     ):
         with column:
             text.grid(

@@ -8,10 +8,9 @@ import streamlit as st
 from scorelens import inputs
 from scorelens.inputs.table import unpacked_path
 from scorelens.metrics import Dataset, digest
-from scorelens.storage import Database, evaluations
-from scorelens.storage.evaluations import Evaluation
-from scorelens.studies import store
 from scorelens.wording import listing, plural
+from scorelens.workspace import Workspace, evaluations, studies
+from scorelens.workspace.evaluations import Evaluation
 
 from ..intake import forms
 from ..intake.preview import preview
@@ -35,7 +34,7 @@ def save_form(dataset: Dataset, sources: Sequence[inputs.Source], destination: s
         name = st.text_input("Name", suggestion, key=f"{key}:name:{digest(suggestion)}", width=360)
         save = st.button("Save and score", type="primary", key=f"{key}:save")
     if save:
-        remember("e", saved := evaluations.save(Database.default(), name, dataset))
+        remember("e", saved := evaluations.save(Workspace.default(), name, dataset))
         forms.start_afresh(form)
         navigation.go(destination, e=saved)
 
@@ -51,34 +50,35 @@ def new_evaluation(destination: str, boxes: forms.LineBoxes | None = forms.boxes
 
 @dialog("Add a system", width="large")
 def _add_system(evaluation: Evaluation) -> None:
-    db, form = Database.default(), f"add:{evaluation.id}"
+    workspace, form = Workspace.default(), f"add:{evaluation.id}"
     key = forms.fresh_key(form)
     st.caption("Outputs join by id or source, or else line by line. The other systems keep their scores.")
     if sources := forms.gather(key, forms.box_for_system):
         with text.refusals():
-            if dataset := forms.read_more(sources, key, evaluations.load(db, evaluation)):
+            if dataset := forms.read_more(sources, key, evaluations.load(workspace, evaluation)):
                 preview(dataset)
                 if st.button("Add", type="primary"):
-                    evaluations.replace_data(db, evaluation, dataset)
+                    evaluations.extend(workspace, evaluation, dataset)
                     forms.start_afresh(form)
                     st.rerun()
 
 
 @dialog("Rename or remove a system")
 def _edit_systems(evaluation: Evaluation) -> None:
-    db = Database.default()
+    workspace = Workspace.default()
     system = st.selectbox("System", evaluation.systems)
+    if added := evaluation.added[evaluation.systems.index(system)]:
+        text.note(f"Added on {datetime.fromtimestamp(added):%d %b %Y, at %H:%M}.")
     with st.form("system", border=False), text.refusals():
         name = st.text_input("New name", system, key=f"system:name:{digest(system)}")
         if st.form_submit_button("Rename the system", type="primary"):
-            renamed = evaluations.load(db, evaluation).renamed(system, evaluations.require_name(name))
-            evaluations.replace_data(db, evaluation, renamed)
+            evaluations.rename_system(workspace, evaluation, system, name)
             st.rerun()
     if len(evaluation.systems) > 1:
         with st.expander("Remove this system"), text.refusals():
             text.plain(f"The outputs of {system} will be gone for good. Studies keep their texts and ratings.")
             if st.button("Remove for good"):
-                evaluations.replace_data(db, evaluation, evaluations.load(db, evaluation).without(system))
+                evaluations.remove_system(workspace, evaluation, system)
                 st.rerun()
 
 
@@ -87,23 +87,28 @@ def _rename(evaluation: Evaluation) -> None:
     with st.form("rename", border=False), text.refusals():
         name = st.text_input("New name", evaluation.name)
         if st.form_submit_button("Rename", type="primary"):
-            evaluations.rename(Database.default(), evaluation.id, name)
+            evaluations.rename(Workspace.default(), evaluation.id, name)
             st.rerun()
 
 
 @dialog("Delete this evaluation?")
 def _delete(evaluation: Evaluation) -> None:
-    studies = sum(study.evaluation_id == evaluation.id for study in store.listed(Database.default()))
-    text.plain(
-        f"{evaluation.name} will be gone for good." + " Its studies keep their texts and ratings." * bool(studies)
+    workspace = Workspace.default()
+    has_studies = any(study.evaluation_id == evaluation.id for study in studies.listed(workspace))
+    kept = " Its studies keep their texts and ratings." if has_studies else ""
+    text.plain(f"{evaluation.name} will be gone for good.{kept}")
+    with_results = st.checkbox(
+        "Delete its model scores and judge's replies too",
+        help="If they are kept, the same texts need no model or judge again. Those that a study or another "
+        "evaluation uses are always kept.",
     )
     if st.button("Delete for good", type="primary"):
-        evaluations.delete(Database.default(), evaluation.id)
+        evaluations.delete(workspace, evaluation.id, with_results)
         st.rerun()
 
 
 def saved_evaluations(page_size: int = 10) -> None:
-    saved = evaluations.listed(Database.default())
+    saved = evaluations.listed(Workspace.default())
     if not saved:
         st.caption("Nothing is saved yet.")
     actions = {"Add a system": _add_system, "Edit systems": _edit_systems, "Rename": _rename, "Delete": _delete}

@@ -7,13 +7,14 @@ from typing import Any
 import streamlit as st
 
 from scorelens.analysis.resampling import DEFAULT_SEED
-from scorelens.metrics import Dataset
+from scorelens.metrics import Dataset, memoized
 
-from ..shell import live, memo
+from ..shell import live
 
 _PARAMETERS = ("system", "reference", "sample", "seed")
 _LARGEST = 2**53 - 1  # that a number input takes
 Address = dict[str, list[str]]
+_narrowed = memoized(2)(Dataset.narrow)
 
 
 @dataclass(frozen=True)
@@ -55,6 +56,10 @@ def follow_link() -> None:
         st.session_state[f"narrowing:{evaluation}"] = Narrowing.from_address(_address())
 
 
+def is_narrowed(evaluation_id: str) -> bool:
+    return any(st.session_state.get(f"narrowing:{evaluation_id}", Narrowing()).address.values())
+
+
 def _write_address(chosen: Narrowing) -> None:
     for name, values in chosen.address.items():
         if values and st.query_params.get_all(name) != values:
@@ -80,7 +85,7 @@ def narrow(evaluation_id: str, whole: Dataset) -> Dataset:
 
         return live.showing(f"{slot}:{field}", value, change)
 
-    label = "Narrowed" if any(chosen.address.values()) else "Narrow"
+    label = "Narrowed" if is_narrowed(evaluation_id) else "Narrow"
     with st.popover(label, icon=":material/filter_alt:", key="narrow"), st.container(width=380):
         systems, references = list(chosen.systems), list(chosen.references)
         st.multiselect("Systems", whole.systems, systems, placeholder="All", **showing("systems", systems))
@@ -92,4 +97,4 @@ def narrow(evaluation_id: str, whole: Dataset) -> Dataset:
             sample, seed = showing("sample", chosen.sample or 0), showing("seed", chosen.seed)
             st.number_input("Sample of rows (0 for all)", 0, value=chosen.sample or 0, step=100, **sample)
             st.number_input("Sample seed", 0, value=chosen.seed, **seed)
-    return memo.narrowed(whole, chosen.systems, chosen.references, chosen.sample, chosen.seed)
+    return _narrowed(whole, chosen.systems, chosen.references, chosen.sample, chosen.seed)

@@ -1,7 +1,6 @@
 """The parts of the RAG page."""
 
 from dataclasses import astuple
-from functools import lru_cache
 
 import pandas as pd
 import streamlit as st
@@ -9,27 +8,22 @@ import streamlit as st
 from scorelens import inputs
 from scorelens.analysis import diagnosis
 from scorelens.analysis.diagnosis import OUTCOMES, Diagnosis, Thresholds
-from scorelens.metrics import Dataset, Spec, parse
+from scorelens.metrics import parse
 from scorelens.scoring import Scores
 
 from ..intake import forms
+from ..intake.kept import kept
 from ..scores.metric_picker import display
 from ..scores.row_table import pick_row
 from ..scores.row_view import row_view
-from ..shell import charts, memo, text
+from ..shell import charts, text
 from ..shell.choices import choose
 from . import library
 from .view import EvaluationView
 
 MAX_LISTED = 500
 _COLOURS = ("#CC79A7", "#D55E00", "#E69F00", "#0072B2", "#B8BDC6")
-_STAGES = ("mrr", "context-relevance", "overlap", "faithfulness", "answer-relevance")
 _STEPS = (0, 0.1, 0.2, 0.5, 1, 2, *range(5, 101, 5))
-_curves = lru_cache(maxsize=6)(diagnosis.curves)
-
-
-def is_rag(dataset: Dataset) -> bool:
-    return "contexts" in dataset.given or "ranking" in dataset.given
 
 
 def load_log() -> None:
@@ -48,14 +42,8 @@ def load_log() -> None:
             forms.uploads("Runs", f"{key}:runs"),
         )
         if qrels and runs:
-            dataset = memo.kept(key, (qrels, runs), lambda: inputs.read_trec(qrels[0], runs))
+            dataset = kept(key, (qrels, runs), lambda: inputs.read_trec(qrels[0], runs))
             library.save_form(dataset, runs, "RAG", form="trec")
-
-
-def specs(view: EvaluationView) -> list[Spec]:
-    """The evaluation's metrics, and one for each stage that they do not cover."""
-    chosen = {spec.metric.id for spec in view.specs}
-    return [*view.specs, *(parse(stage) for stage in _STAGES if stage not in chosen)]
 
 
 def _thresholds() -> Thresholds:
@@ -121,7 +109,7 @@ def curves(view: EvaluationView) -> None:
     for column, metric, title in zip(
         st.columns(3), ("p@k", "r@k", "ndcg@k"), ("Precision@K", "Recall@K", "nDCG@K"), strict=True
     ):
-        found, factor = _curves(view.dataset, metric), display().factor(parse(metric).scale)
+        found, factor = diagnosis.curves(view.dataset, metric), display().factor(parse(metric).scale)
         series = {
             s: [r[k].score and (r[k].score or 0) * factor for r in found.values()]
             for k, s in enumerate(view.dataset.systems)

@@ -5,21 +5,26 @@ from collections.abc import Sequence
 
 import streamlit as st
 
-from scorelens.analysis.measure import Measure
+from scorelens.analysis.comparison import measures
+from scorelens.analysis.measure import Measure, Summary
 from scorelens.metrics import Figure, Scale
 from scorelens.reports import figures
 from scorelens.reports.grid import Grid, score_grid, signatures
 from scorelens.scoring import Result, Scores
-from scorelens.wording import number
+from scorelens.wording import number, plural
+from scorelens.workspace import Workspace, summaries
+from scorelens.workspace.evaluations import Evaluation
 
 from ..scores.metric_picker import display
-from ..shell import charts, hints, memo, text
+from ..scores.scoring import Scoring
+from ..shell import charts, hints, text
 from ..shell.choices import choose
+from . import narrowing
 from .view import EvaluationView
 
 
-def _sentence(measures: Sequence[Measure]) -> str | None:
-    decided = [measure for measure in measures if measure.best]
+def _sentence(shown: Sequence[Summary]) -> str | None:
+    decided = [measure for measure in shown if measure.best]
     for system, wins in Counter(system for measure in decided for system in measure.best).most_common(1):
         share = (
             decided[0].label
@@ -32,17 +37,45 @@ def _sentence(measures: Sequence[Measure]) -> str | None:
     return None
 
 
-def table(view: EvaluationView, scores: Scores) -> None:
-    measures = memo.measures(scores)
-    if sentence := _sentence(measures):
+def table(shown: Sequence[Summary], items: int) -> None:
+    if not shown:
+        return
+    if sentence := _sentence(shown):
         text.lead(sentence)
+    text.grid(score_grid(shown[0].systems, shown, display()))
+    extent = f"{plural(len(shown[0].systems), 'system')}, {plural(items, 'item')}"
+    key = f"{extent}. ★ is the best, and ↓ means lower is better."
+    if any(any(summary.intervals) for summary in shown):
+        key += " The small figures are 95% intervals: the range a score could take on other rows like these."
+    text.note(key)
+
+
+def summarised(scores: Scores) -> list[Summary]:
     with st.spinner("Resampling"):
-        intervals = [measure.intervals() for measure in measures]
-    text.grid(score_grid(scores.dataset.systems, measures, display(), intervals))
-    spans = " The small figures are 95% intervals: the range a score could take on other rows like these." * any(
-        map(any, intervals)
-    )
-    text.note(f"{view.extent}. ★ is the best, and ↓ means lower is better.{spans}")
+        return [measure.summary(measure.intervals()) for measure in measures(scores)]
+
+
+def last_table(evaluation: Evaluation) -> list[Summary]:
+    """On a first visit, draws the table as it last was, since a large evaluation takes seconds to open."""
+    if st.session_state.get("scores:opened") == evaluation or narrowing.is_narrowed(evaluation.id):
+        return []
+    table(shown := summaries.last_shown(Workspace.default(), evaluation), evaluation.items)
+    return shown
+
+
+def present_table(view: EvaluationView, found: Scoring, drawn: Sequence[Summary]) -> None:
+    """`drawn` is what `last_table` has shown."""
+    st.session_state["scores:opened"] = view.evaluation
+    if view.dataset is view.whole:
+        awaited = [job.spec for job in found.unfinished if job.busy or job.results]
+        with st.spinner("Resampling"):
+            shown = summaries.summarise(Workspace.default(), view.evaluation, view.specs, found.scores, awaited)
+    else:
+        shown = summarised(found.scores)
+    if not drawn:
+        table(shown, len(view.dataset.items))
+    elif shown != drawn:
+        st.rerun()
 
 
 def _written(column: Sequence[Figure], scale: Scale) -> list[str]:
@@ -70,7 +103,7 @@ def closer_look(view: EvaluationView, scores: Scores) -> None:
     if not defined:
         return
     results = choose("A closer look at", defined, "scores:metric")
-    measure, systems = memo.measure(results), view.evaluation.systems
+    measure, systems = Measure.of_results(results), view.evaluation.systems
     text.note(results[0].spec.metric.summary)
     left, right = st.columns(2, gap="large")
     with left:
@@ -93,4 +126,4 @@ def small_print(scores: Scores) -> None:
         ):
             text.notes(notes)
     with st.expander("Signatures: the settings to report with each number"):
-        st.code("\n".join(signatures(memo.measures(scores))), language=None, wrap_lines=True)
+        st.code("\n".join(signatures(measures(scores))), language=None, wrap_lines=True)

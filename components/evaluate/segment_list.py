@@ -1,7 +1,6 @@
 """The rows of an evaluation, searched, sorted and paged on the server."""
 
 import re
-from functools import lru_cache
 from typing import NamedTuple
 
 import numpy as np
@@ -9,14 +8,15 @@ import pandas as pd
 import streamlit as st
 from numpy.typing import NDArray
 
-from scorelens.metrics import Dataset, Output, digest
+from scorelens.analysis.comparison import measures
+from scorelens.metrics import Dataset, Output, digest, memoized
 from scorelens.scoring import Scores
 from scorelens.wording import listing, plural
 
 from ..scores.metric_picker import display
 from ..scores.row_table import pick_row
 from ..scores.row_view import TEXTS, row_view
-from ..shell import memo, text
+from ..shell import text
 from ..shell.choices import choose, set_choice
 
 PAGE_ROWS = 100
@@ -25,7 +25,7 @@ _TEXT_COLUMNS = ("Id", "System", "Output")
 _ORDER_KEY = "segments:order"
 
 
-@lru_cache(maxsize=4)
+@memoized(4)
 def _matching(dataset: Dataset, query: str) -> NDArray[np.bool_]:
     """[item, system]"""
     in_item = [
@@ -58,7 +58,7 @@ def _naturally(text: str) -> list[str]:
     return [part.zfill(20) if part.isdecimal() else part for part in re.split(r"(\d+)", text[:100].casefold())]
 
 
-@lru_cache(maxsize=3)
+@memoized(3)
 def _text_ranks(dataset: Dataset, column: str) -> NDArray[np.intp]:
     """[item, system]"""
     if column == "Id":
@@ -73,7 +73,7 @@ def _text_ranks(dataset: Dataset, column: str) -> NDArray[np.intp]:
 
 def _filters(scores: Scores) -> tuple[str, int | None, _Order | None]:
     """Draws the controls. Returns the query, the position of the one system to show, and the order."""
-    columns = [*(measure.label for measure in memo.measures(scores)), *_TEXT_COLUMNS]
+    columns = [*(measure.label for measure in measures(scores)), *_TEXT_COLUMNS]
     orders = [_Order(column, descending) for column in columns for descending in (False, True)]
     systems = {ALL_SYSTEMS: None} | {name: k for k, name in enumerate(scores.dataset.systems)}
     with st.container(horizontal=True, vertical_alignment="bottom"):
@@ -92,7 +92,7 @@ def _positions(scores: Scores, query: str, system: int | None, order: _Order | N
     positions = np.flatnonzero(keep if system is None else keep & (np.arange(len(dataset.systems)) == system))
     if order is None:
         return positions
-    scored = {measure.label: measure.rows for measure in memo.measures(scores)}
+    scored = {measure.label: measure.rows for measure in measures(scores)}
     values = (scored[order.column] if order.column in scored else _text_ranks(dataset, order.column)).ravel()[positions]
     return positions[np.argsort(-values if order.descending else values, kind="stable")]
 
@@ -113,7 +113,7 @@ def segment_list(scores: Scores) -> None:
     segments = [dataset.segment(dataset.systems[k], row) for row, k in zip(rows, systems, strict=True)]
     columns: dict[str, object] = {"Id": [s.item.id for s in segments], "System": [dataset.systems[k] for k in systems]}
     columns["Output"] = [_output_text(s.output)[:300] for s in segments]
-    columns |= {m.label: m.rows[rows, systems] * display().factor(m.scale) for m in memo.measures(scores)}
+    columns |= {m.label: m.rows[rows, systems] * display().factor(m.scale) for m in measures(scores)}
 
     def sort_by(column: str) -> None:
         set_choice(_ORDER_KEY, _Order(column, descending=order == _Order(column, False)).name)

@@ -6,14 +6,14 @@ from typing import Any, NoReturn
 
 import streamlit as st
 
-from scorelens.metrics import Dataset, Spec, parse
-from scorelens.storage import Database, evaluations
-from scorelens.storage.evaluations import Evaluation
+from scorelens.metrics import Dataset, Spec
 from scorelens.teaching.examples import EXAMPLES, example
-from scorelens.wording import plural
+from scorelens.wording import listing
+from scorelens.workspace import Workspace, evaluations
+from scorelens.workspace.evaluations import Evaluation
 
 from ..scores.metric_picker import metric_picker
-from ..shell import memo, text
+from ..shell import text
 from ..shell.toolbar import pick, remember
 from . import narrowing
 
@@ -29,18 +29,14 @@ class EvaluationView:
     toolbar: Any
 
     def choose_metrics(self, specs: Sequence[Spec]) -> None:
-        evaluations.choose_metrics(Database.default(), self.evaluation.id, list(dict.fromkeys(map(str, specs))))
-
-    @property
-    def extent(self) -> str:
-        return f"{plural(len(self.dataset.systems), 'system')}, {plural(len(self.dataset.items), 'item')}"
+        evaluations.choose_metrics(Workspace.default(), self.evaluation.id, specs)
 
 
 def open_example(name: str) -> str:
     """Save the example if it is not saved already, and choose it."""
-    db, title = Database.default(), f"Example: {name} (made-up systems)"
-    known = next((e.id for e in evaluations.listed(db) if e.name == title), None)
-    remember("e", key := known or evaluations.save(db, title, example(name)))
+    workspace, title = Workspace.default(), f"Example: {name} (made-up systems)"
+    known = next((e.id for e in evaluations.listed(workspace) if e.name == title), None)
+    remember("e", key := known or evaluations.save(workspace, title, example(name)))
     return key
 
 
@@ -54,7 +50,7 @@ def example_buttons(names: Sequence[str] = tuple(EXAMPLES)) -> bool:
 
 
 def pick_evaluation() -> Evaluation | None:
-    saved = {evaluation.id: evaluation for evaluation in evaluations.listed(Database.default())}
+    saved = {evaluation.id: evaluation for evaluation in evaluations.listed(Workspace.default())}
     chosen = pick("Evaluation", "e", {key: evaluation.name for key, evaluation in saved.items()})
     return saved[chosen] if chosen else None
 
@@ -65,23 +61,30 @@ def nothing_saved() -> NoReturn:
     st.stop()
 
 
-def specs_for(evaluation: Evaluation | None, dataset: Dataset) -> list[Spec]:
-    return list(map(parse, evaluation.metrics)) if evaluation and evaluation.metrics else memo.usual_metrics(dataset)
-
-
-def evaluation_view(toolbar: Any) -> EvaluationView:
-    """Fills the page's toolbar. With no saved evaluation, it offers an example and ends the page."""
+def chosen_evaluation(toolbar: Any) -> Evaluation:
+    """With none saved, it offers an example and ends the page."""
     narrowing.follow_link()
     with toolbar:
         evaluation = pick_evaluation()
-    if evaluation is None:
-        nothing_saved()
+    return evaluation or nothing_saved()
+
+
+def evaluation_view(toolbar: Any, evaluation: Evaluation | None = None) -> EvaluationView:
+    """Opens the evaluation, and fills the page's toolbar."""
+    evaluation = evaluation or chosen_evaluation(toolbar)
     with st.spinner("Opening the evaluation"):
-        whole = evaluations.load(Database.default(), evaluation)
+        whole = evaluations.load(Workspace.default(), evaluation)
     with toolbar:
         dataset = narrowing.narrow(evaluation.id, whole)
-        found = EvaluationView(evaluation, whole, dataset, specs_for(evaluation, dataset), toolbar)
-        metric_picker(dataset, found.specs, found.choose_metrics)
+        specs, unknown = evaluations.metrics_of(evaluation, dataset)
+        found = EvaluationView(evaluation, whole, dataset, specs, toolbar)
+        metric_picker(dataset, specs, found.choose_metrics)
+    if unknown:
+        text.callout(
+            f"Left out, because Scorelens does not know it now: {listing(unknown)}. If it is your own metric, start "
+            "the app with its plugin.",
+            "warning",
+        )
     if dataset.sample:
         text.callout(dataset.sample)
     return found

@@ -11,8 +11,8 @@ from scorelens.metrics import Dataset, InputError, digest
 from scorelens.wording import listing
 
 from ..shell import hints, text
-from ..shell.memo import kept
 from . import reading_options
+from .kept import kept
 from .role_editor import chosen_roles, role_editor
 
 FORMATS = (

@@ -7,7 +7,7 @@ from scorelens import inputs
 from scorelens.metrics import Dataset
 from scorelens.wording import listing, plural
 
-from ..shell import hints, memo, text
+from ..shell import hints, text
 
 PREVIEW_ROWS = 50
 NOTES_IN_VIEW = 5
@@ -58,7 +58,7 @@ def preview(dataset: Dataset) -> None:
     if more := notes[NOTES_IN_VIEW:]:
         with st.expander(plural(len(more), "more note"), type="compact"):
             text.notes(more)
-    if findings := memo.health(dataset):
+    if findings := inputs.check_health(dataset):
         shown = [str(finding) for finding in findings[:8]] + [f"And {len(findings) - 8} more."] * (len(findings) > 8)
         text.callout("Worth a look before you score:\n" + "\n".join(shown), "warning")
     else:

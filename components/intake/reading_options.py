@@ -14,7 +14,7 @@ from scorelens.metrics import digest
 
 from ..shell import text
 from ..shell.choices import choose, set_choice
-from ..shell.memo import kept
+from .kept import kept
 
 _FOUND = "Find it"
 _HEADERS = {_FOUND: None, "No header": inputs.NO_HEADER} | {f"Row {n}": n for n in range(1, HEADER_SEARCH_ROWS + 1)}

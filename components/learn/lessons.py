@@ -5,19 +5,20 @@ from collections.abc import Callable
 import streamlit as st
 
 from scorelens import api
+from scorelens.analysis.comparison import measures
 from scorelens.metrics import PRESETS, STANDARD_RUBRIC, InputError, endpoint, parse
 from scorelens.reports.grid import Grid, score_grid
-from scorelens.storage import Database, evaluations
 from scorelens.teaching.examples import example, simulated_ratings
 from scorelens.teaching.material import LESSONS, QUIZ, TASKS, Lesson, Task
 from scorelens.teaching.playground import PlaygroundState
+from scorelens.workspace import Workspace, evaluations
 
 from ..evaluate.view import open_example, pick_evaluation
 from ..playground import editor, tables
 from ..scores import scoring
 from ..scores.breakdown import breakdown
 from ..scores.metric_picker import display
-from ..shell import memo, navigation, sharing, text, visitor
+from ..shell import navigation, sharing, text, visitor
 
 
 def _open_in_playground(state: PlaygroundState) -> None:
@@ -66,7 +67,7 @@ def _corpus(lesson: Lesson) -> None:
     with left:
         text.grid(Grid.plain(list(lesson.rows[0]), [list(row.values()) for row in lesson.rows], labels=3))
     with right:
-        text.grid(score_grid(scores.dataset.systems, memo.measures(scores), display()))
+        text.grid(score_grid(scores.dataset.systems, [measure.summary() for measure in measures(scores)], display()))
 
 
 def _judge(lesson: Lesson) -> None:
@@ -166,7 +167,7 @@ def _apply_to_evaluation(task: Task) -> None:
         evaluation = pick_evaluation()
         if st.button("Apply to this evaluation" if evaluation else "Apply to an example evaluation"):
             key = evaluation.id if evaluation else open_example(task.example)
-            evaluations.choose_metrics(Database.default(), key, task.metrics)
+            evaluations.choose_metrics(Workspace.default(), key, task.metrics)
             navigation.go("Scores", e=key)
 
 

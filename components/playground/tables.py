@@ -4,7 +4,8 @@ from collections.abc import Sequence
 
 import streamlit as st
 
-from scorelens.metrics import InputError, Spec, parse
+from scorelens.analysis.measure import Measure
+from scorelens.metrics import InputError, Spec, headlines, parse
 from scorelens.reports.grid import Cell, Display, Grid, heading
 from scorelens.scoring import Result, Scores
 from scorelens.teaching.material import CONVENTIONS
@@ -13,7 +14,7 @@ from scorelens.wording import listing
 
 from ..scores import scoring
 from ..scores.metric_picker import display
-from ..shell import memo, text, visitor
+from ..shell import text, visitor
 
 NOTICEABLE = 5
 
@@ -23,7 +24,7 @@ def specs_of(state: PlaygroundState) -> list[Spec]:
         raise InputError(
             f"Guests can score texts of up to {visitor.GUEST_CHARACTERS:,} characters. Shorten the longest one."
         )
-    chosen = list(map(parse, state.metrics)) or memo.usual_metrics(state.dataset())
+    chosen = list(map(parse, state.metrics)) or headlines(state.dataset())
     given = [parse("given-perplexity")] if "logprobs" in state.dataset().given else []  # typed to be scored
     return list(dict.fromkeys([*chosen, *given]))
 
@@ -42,7 +43,7 @@ def _beside(result: Result, shown: Display) -> str:
 def score_table(scores: Scores, names: Sequence[str]) -> None:
     shown, rows = display(), []
     for everything in scores.by_metric:
-        measure, results = memo.measure(everything), everything[: len(names)]
+        measure, results = Measure.of_results(everything), everything[: len(names)]
         values = list(map(row_score, results))
         signed = [measure.sign * round(value, 9) for value in values if value is not None]
         decided = measure.scale.higher_is_better is not None and len(set(signed)) > 1

@@ -5,10 +5,10 @@ from typing import NoReturn
 
 import streamlit as st
 
-from scorelens.storage import Database, evaluations
-from scorelens.studies import raters, store
-from scorelens.studies.assignment import REVOKED
-from scorelens.studies.raters import CLOSED, Rater
+from scorelens.studies.study import Kind, Rater, Study
+from scorelens.workspace import Workspace, evaluations, raters, studies
+from scorelens.workspace.assignment import REVOKED
+from scorelens.workspace.raters import CLOSED
 
 from ..evaluate.view import nothing_saved, pick_evaluation
 from ..shell import text, visitor
@@ -30,15 +30,15 @@ def _ask_name(start: Callable[[str], object]) -> NoReturn:
     st.stop()
 
 
-def linked_rater() -> tuple[store.Study, Rater]:
+def linked_rater() -> tuple[Study, Rater]:
     """Neither the study's name nor anything else about it is shown, since a name may give the systems away."""
-    db = Database.default()
+    workspace = Workspace.default()
     if "r" in st.query_params:
-        rater = raters.by_token(db, st.query_params["r"])
-        study = store.find(db, rater.study_id) if rater else None
+        rater = raters.by_token(workspace, st.query_params["r"])
+        study = studies.find(workspace, rater.study_id) if rater else None
     else:
-        study = store.by_join_token(db, st.query_params["join"])
-        rater = raters.by_browser(db, study.id, visitor.browser()) if study else None
+        study = studies.by_join_token(workspace, st.query_params["join"])
+        rater = raters.by_browser(workspace, study.id, visitor.browser()) if study else None
     if study is None or (rater and rater.revoked):
         _turn_away(REVOKED)
     if study.closed:
@@ -46,29 +46,31 @@ def linked_rater() -> tuple[store.Study, Rater]:
     if rater is None:
         st.title("Rate some texts", anchor=False)
         text.plain(study.design.guidelines)
-        _ask_name(lambda name: raters.join(db, study.id, name, visitor.browser()))
+        _ask_name(lambda name: raters.join(workspace, study.id, name, visitor.browser()))
     return study, rater
 
 
-def named_rater() -> tuple[store.Study, Rater]:
-    db, toolbar = Database.default(), header("Rate")
+def named_rater() -> tuple[Study, Rater]:
+    workspace, toolbar = Workspace.default(), header("Rate")
     with toolbar:
         evaluation = pick_evaluation()
     if evaluation is None:
         nothing_saved()
     live = [
-        s for s in store.listed(db) if s.evaluation_id == evaluation.id and s.kind is store.Kind.LIVE and not s.closed
+        s
+        for s in studies.listed(workspace)
+        if s.evaluation_id == evaluation.id and s.kind is Kind.LIVE and not s.closed
     ]
     chosen = st.query_params.get("rater")
     for study in live:
-        for rater in raters.listed(db, study.id):
+        for rater in raters.listed(workspace, study.id):
             if rater.id == chosen:
                 toolbar.button("Change rater", on_click=st.query_params.pop, args=("rater", None))
                 return study, rater
 
     def start(name: str) -> None:
-        study = picked or store.default_study(db, evaluation, evaluations.load(db, evaluation))
-        st.query_params["rater"] = raters.named(db, study.id, name).id
+        study = picked or studies.default_study(workspace, evaluation, evaluations.load(workspace, evaluation))
+        st.query_params["rater"] = raters.named(workspace, study.id, name).id
         remember("study", study.id)
 
     st.write(

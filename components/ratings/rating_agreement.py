@@ -1,25 +1,23 @@
 """Do raters agree, and what can the owner do about it? The Agreement view of the Ratings page."""
 
-from functools import lru_cache
-
 import pandas as pd
 import streamlit as st
 
 from scorelens.analysis.agreement import Agreement, DimensionAgreement, most_disputed
-from scorelens.metrics import Dataset
+from scorelens.metrics import Dataset, memoized
 from scorelens.reports.grid import Grid
 from scorelens.reports.rating_grids import agreement_grid, coefficient_grid
-from scorelens.storage import Database
-from scorelens.studies import raters, results
+from scorelens.studies import results
+from scorelens.studies.results import StudyRatings
 from scorelens.wording import number
+from scorelens.workspace import Workspace, raters
 
 from ..shell import text
 from ..shell.choices import choose
 from ..shell.live import showing
-from .study_picker import StudyRatings
 
 NOTABLE_BIAS = 0.125  # of the scale's range: half a point on 1 to 5
-_agreement = lru_cache(maxsize=4)(Agreement.of)
+_agreement = memoized(1)(Agreement.of)
 
 
 def _raters(rated: StudyRatings, dimension: DimensionAgreement) -> None:
@@ -52,14 +50,14 @@ def _raters(rated: StudyRatings, dimension: DimensionAgreement) -> None:
 
 
 def exclusions(rated: StudyRatings) -> None:
-    db = Database.default()
-    people = {rater.name: rater for rater in raters.listed(db, rated.study.id)}
+    workspace = Workspace.default()
+    people = {rater.name: rater for rater in raters.listed(workspace, rated.study.id)}
     excluded = [name for name, rater in people.items() if rater.excluded]
 
     def apply(chosen: list[str]) -> None:
         for name, rater in people.items():
             if rater.excluded != (name in chosen):
-                raters.set_excluded(db, rater.id, not rater.excluded)
+                raters.set_excluded(workspace, rater.id, not rater.excluded)
 
     st.multiselect(
         "Exclude raters (their ratings are kept, and count again when you remove them here)",

@@ -7,11 +7,10 @@ from typing import Any
 import streamlit as st
 
 from scorelens.metrics import ScorelensError, UnavailableError
-from scorelens.storage import Database
-from scorelens.studies import assignment, cards
-from scorelens.studies.assignment import State
-from scorelens.studies.raters import Rater
+from scorelens.studies.study import Rater
 from scorelens.wording import plural
+from scorelens.workspace import Workspace, assignment, cards
+from scorelens.workspace.assignment import State
 
 from ..shell import text
 
@@ -48,11 +47,11 @@ def _handle(rater: Rater, sitting: _Sitting, key: str) -> None:
     try:
         if event["action"] == "save":
             cards.submit(
-                Database.default(), rater, task, event["answers"], str(event["comment"]), float(event["seconds"])
+                Workspace.default(), rater, task, event["answers"], str(event["comment"]), float(event["seconds"])
             )
             sitting.saved = _card_key(rater, task)
         elif event["action"] == "skip":
-            cards.skip(Database.default(), rater, task)
+            cards.skip(Workspace.default(), rater, task)
         sitting.looking_at = max(0, position - 1) if event["action"] == "back" else position + 1
     except ScorelensError as error:
         sitting.problem = f"Not saved. {error} Your answers are kept here."
@@ -70,7 +69,7 @@ def _content(rater: Rater, sitting: _Sitting, progress: assignment.RaterProgress
         State.DONE: " · rated; you can revise it",
         State.SKIPPED: " · skipped",
     }[state]
-    return asdict(cards.card(Database.default(), progress.study, rater, task)) | {
+    return asdict(cards.card(Workspace.default(), progress.study, rater, task)) | {
         "key": _card_key(rater, task),
         "task": task,
         "position": position,
@@ -102,7 +101,7 @@ def rating_card(rater: Rater) -> None:
     sitting = st.session_state.setdefault(f"sitting:{rater.id}", _Sitting())
     progress = None
     try:
-        progress = assignment.advance(Database.default(), rater)
+        progress = assignment.advance(Workspace.default(), rater)
         sitting.shown = _content(rater, sitting, progress)
     except ScorelensError as error:
         if not (sitting.shown.get("outputs") and (sitting.problem or isinstance(error, UnavailableError))):

@@ -16,9 +16,10 @@ from scorelens.inputs.ratings import (
 from scorelens.metrics import digest
 from scorelens.ratings import Ratings
 from scorelens.reports.files import ratings_frame, to_csv
-from scorelens.storage import Database, evaluations
-from scorelens.studies.importing import import_ratings
+from scorelens.studies.results import StudyRatings
 from scorelens.wording import listing
+from scorelens.workspace import Workspace, evaluations
+from scorelens.workspace.importing import import_ratings
 
 from ..intake import forms, reading_options
 from ..intake.role_editor import chosen_roles, role_editor
@@ -26,7 +27,6 @@ from ..scores.exports import download
 from ..shell import hints, text
 from ..shell.live import dialog
 from ..shell.toolbar import remember
-from .study_picker import StudyRatings
 
 
 def _read(source: inputs.Source, key: str) -> Ratings | None:
@@ -59,7 +59,7 @@ def _read(source: inputs.Source, key: str) -> Ratings | None:
 
 @dialog("Import ratings", width="large")
 def _import() -> None:
-    db, key = Database.default(), forms.fresh_key("import")
+    workspace, key = Workspace.default(), forms.fresh_key("import")
     sources = forms.uploads(
         "A table with id, rater, system if there are several, and a column per dimension; or a column per rater. Or "
         "the export of a form, Mechanical Turk or Label Studio",
@@ -78,7 +78,7 @@ def _import() -> None:
             height=180,
             alt="The first ratings as they were read",
         )
-        saved = {evaluation.id: evaluation for evaluation in evaluations.listed(db)}
+        saved = {evaluation.id: evaluation for evaluation in evaluations.listed(workspace)}
         fitting = [e.id for e in saved.values() if set(ratings.systems) & set(e.systems)]
         with st.container(horizontal=True, vertical_alignment="bottom"):
             name = st.text_input("Name", PurePath(sources[0].name).stem, key=f"import:name:{digest(sources[0].name)}")
@@ -92,7 +92,7 @@ def _import() -> None:
             confirmed = st.button("Import", type="primary")
         if confirmed:
             study, new = import_ratings(
-                db, name, ratings, evaluations.load(db, saved[chosen]) if chosen else None, chosen or None
+                workspace, name, ratings, evaluations.load(workspace, saved[chosen]) if chosen else None, chosen or None
             )
             remember("study", study.id)
             if new:

@@ -1,7 +1,6 @@
 """What people said: the Results view of the Ratings page."""
 
 from collections.abc import Sequence
-from functools import lru_cache
 from typing import Any
 
 import plotly.colors
@@ -9,19 +8,21 @@ import plotly.graph_objects as go
 import streamlit as st
 
 from scorelens.analysis.measure import Measure
+from scorelens.analysis.verdict import compare_systems
+from scorelens.metrics import memoized
 from scorelens.ratings import Ratings
 from scorelens.reports import figures
 from scorelens.reports.grid import Display
 from scorelens.reports.rating_grids import means_grid, rating_measures
 from scorelens.wording import number, plural
 
-from ..shell import charts, memo, text
+from ..shell import charts, text
 from ..shell.choices import choose
 
 _WORST_TO_BEST = [[0, "rgb(196,84,0)"], [0.5, "rgb(200,200,200)"], [1, "rgb(0,98,170)"]]
 
 
-@lru_cache(maxsize=4)
+@memoized(4)
 def _measures(ratings: Ratings, normalised: bool) -> list[Measure]:
     return rating_measures(ratings.normalised() if normalised else ratings)
 
@@ -84,7 +85,7 @@ def _answers(ratings: Ratings, dimension: str) -> go.Figure:
 
 
 def _sentence(measure: Measure) -> str:
-    verdict = memo.compare_systems(measure)
+    verdict = compare_systems(measure)
     best = verdict.order[0]
     score = number(measure.scores[measure.systems.index(best)])
     if pair := verdict.leading_pair:

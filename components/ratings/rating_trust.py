@@ -1,7 +1,6 @@
 """Which metric agrees with people? The third view of the Ratings page."""
 
 from collections.abc import Sequence
-from functools import lru_cache
 from typing import Any
 
 import pandas as pd
@@ -11,14 +10,15 @@ import streamlit as st
 from scorelens.analysis.association import COEFFICIENTS
 from scorelens.analysis.correlation import LEVELS, Correlations, Ranking, correlation
 from scorelens.analysis.measure import Measure
-from scorelens.metrics import PRESETS, Dataset, Spec, UnavailableError, endpoint, parse
+from scorelens.metrics import PRESETS, Dataset, Spec, UnavailableError, endpoint, memoized, parse
 from scorelens.ratings import Ratings
 from scorelens.reports import figures
 from scorelens.reports.grid import Grid
 from scorelens.scoring import Result, Scores
-from scorelens.storage.evaluations import Evaluation
+from scorelens.studies.results import StudyRatings
+from scorelens.workspace import evaluations
+from scorelens.workspace.evaluations import Evaluation
 
-from ..evaluate.view import specs_for
 from ..scores import scoring
 from ..scores.exports import export_button
 from ..scores.metric_picker import display, metric_picker
@@ -26,7 +26,6 @@ from ..scores.row_table import pick_row
 from ..scores.row_view import row_view
 from ..shell import charts, text
 from ..shell.choices import choose
-from .study_picker import StudyRatings
 
 MAX_POINTS = 3000
 _LEVEL_MEANINGS = {
@@ -34,10 +33,9 @@ _LEVEL_MEANINGS = {
     "pooled": "Pooled: all outputs together, which also rewards telling easy items from hard ones.",
     "system": "By system: does the metric order whole systems as people do?",
 }
-_ranking = lru_cache(maxsize=16)(Correlations.ranking)
 
 
-@lru_cache(maxsize=8)
+@memoized(8)
 def _correlations(
     dataset: Dataset, by_metric: tuple[tuple[Result, ...], ...], ratings: Ratings, coefficient: str
 ) -> Correlations:
@@ -139,7 +137,7 @@ def _verdict(scores: Scores, ratings: Ratings) -> tuple[Correlations, Ranking]:
             found.levels.index(found.usual_level),
         )
     with st.spinner("Resampling"):
-        ranking = _ranking(found, dimension, level)
+        ranking = found.ranking(dimension, level)
     with answer:
         text.lead(ranking.sentence)
     if not ranking.contenders:
@@ -186,7 +184,7 @@ def which_metric(rated: StudyRatings, texts: Dataset | None, evaluation: Evaluat
         )
         return
     key = f"trust:specs:{rated.study.id}"
-    specs = st.session_state.get(key) or specs_for(evaluation, texts)
+    specs = st.session_state.get(key) or evaluations.metrics_of(evaluation, texts)[0]
 
     def change(chosen: Sequence[Spec]) -> None:
         st.session_state[key] = chosen

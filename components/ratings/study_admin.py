@@ -5,9 +5,9 @@ import streamlit as st
 
 from scorelens.reports.files import to_csv
 from scorelens.reports.grid import Grid
-from scorelens.storage import Database
-from scorelens.studies import raters, results, store
+from scorelens.studies.study import Kind, Rater, Study
 from scorelens.wording import plural
+from scorelens.workspace import Workspace, gathered, raters, studies
 
 from ..scores.exports import download
 from ..shell import sharing, text, visitor
@@ -17,14 +17,14 @@ from ..shell.toolbar import forget
 from .study_picker import REFRESH_SECONDS
 
 
-def _status(rater: raters.Rater) -> str:
+def _status(rater: Rater) -> str:
     way = "personal link" if rater.token else "join link" if rater.browser else "no link"
     return ", ".join([way] + ["revoked"] * rater.revoked + ["excluded"] * rater.excluded)
 
 
-def _progress(study: store.Study) -> None:
-    db = Database.default()
-    found, people = results.progress(db, study), raters.listed(db, study.id)
+def _progress(study: Study) -> None:
+    workspace = Workspace.default()
+    found, people = gathered.progress(workspace, study), raters.listed(workspace, study.id)
     target = study.design.raters_per_output
     aim = f"{plural(target, 'rater')} per output" if target else "everyone rates everything"
     text.lead(f"{found.done:,} of {found.wanted:,} cards are rated ({aim}).{' The study is closed.' * study.closed}")
@@ -40,16 +40,16 @@ def _progress(study: store.Study) -> None:
             )
 
 
-def progress(study: store.Study) -> None:
+def progress(study: Study) -> None:
     watch(REFRESH_SECONDS, draw=lambda: _progress(study))
 
 
-def _set_join_link(study: store.Study, wanted: bool) -> None:
+def _set_join_link(study: Study, wanted: bool) -> None:
     visitor.become_shared()
-    store.set_join_link(Database.default(), study.id, wanted)
+    studies.set_join_link(Workspace.default(), study.id, wanted)
 
 
-def join_link(study: store.Study) -> None:
+def join_link(study: Study) -> None:
     st.subheader("One link for a class", anchor=False)
     if study.join_token:
         sharing.link(f"/rate?join={study.join_token}")
@@ -59,17 +59,17 @@ def join_link(study: store.Study) -> None:
         st.button("Make a join link", on_click=_set_join_link, args=(study, True), type="primary")
 
 
-def personal_links(study: store.Study) -> None:
-    db = Database.default()
+def personal_links(study: Study) -> None:
+    workspace = Workspace.default()
     st.subheader("Personal links", anchor=False)
     with st.form(f"invite:{study.id}", border=False, clear_on_submit=True), text.refusals():
         names = st.text_area("Raters' names, one a line", height=80)
         if st.form_submit_button("Make personal links") and names.strip():
             visitor.become_shared()
             for name in filter(str.strip, names.splitlines()):
-                raters.invite(db, study.id, name)
+                raters.invite(workspace, study.id, name)
             st.rerun()
-    people = [rater for rater in raters.listed(db, study.id) if rater.token or rater.browser]
+    people = [rater for rater in raters.listed(workspace, study.id) if rater.token or rater.browser]
     if not people:
         return
     with st.container(horizontal=True, vertical_alignment="bottom"):
@@ -77,7 +77,7 @@ def personal_links(study: store.Study) -> None:
         st.button(
             "Restore access" if rater.revoked else "Revoke access",
             on_click=raters.set_revoked,
-            args=(db, rater.id, not rater.revoked),
+            args=(workspace, rater.id, not rater.revoked),
         )
         links = [(r.name, f"{sharing.base_url()}/rate?r={r.token}") for r in people if r.token and not r.revoked]
         if links:
@@ -87,26 +87,25 @@ def personal_links(study: store.Study) -> None:
 
 
 @dialog("Delete this study?")
-def _delete(study: store.Study) -> None:
-    with Database.default().read() as connection:
-        count = store.count_ratings(connection, study.id)
+def _delete(study: Study) -> None:
+    count = studies.count_ratings(Workspace.default(), study.id)
     text.plain(
         f"{study.title} and its {plural(count, 'rating')} will be gone for good. You can "
         "export them on the Ratings page first."
     )
     if st.button("Delete for good", type="primary"):
-        store.delete(Database.default(), study.id)
+        studies.delete(Workspace.default(), study.id)
         forget("study")
         st.rerun()
 
 
-def close_or_delete(study: store.Study) -> None:
+def close_or_delete(study: Study) -> None:
     with st.container(horizontal=True):
-        if study.kind is store.Kind.LIVE:
+        if study.kind is Kind.LIVE:
             st.button(
                 "Reopen the study" if study.closed else "Close the study",
-                on_click=store.set_closed,
-                args=(Database.default(), study.id, not study.closed),
+                on_click=studies.set_closed,
+                args=(Workspace.default(), study.id, not study.closed),
             )
         if st.button("Delete the study", type="tertiary"):
             _delete(study)

@@ -6,10 +6,10 @@ import streamlit as st
 
 from scorelens.analysis.resampling import DEFAULT_SEED
 from scorelens.metrics import PRESETS, STANDARD_RUBRIC, Dimension, InputError, digest
-from scorelens.storage import Database, evaluations
-from scorelens.studies import store
 from scorelens.studies.design import GUIDELINES, Design
+from scorelens.studies.study import Study
 from scorelens.wording import plural
+from scorelens.workspace import Workspace, evaluations, studies
 
 from ..evaluate.view import nothing_saved, pick_evaluation
 from ..shell import text
@@ -62,13 +62,13 @@ def _require_even(rubric: Sequence[Dimension]) -> None:
 
 
 def new_study() -> None:
-    db = Database.default()
+    workspace = Workspace.default()
     with st.container(horizontal=True, vertical_alignment="center"):
         st.markdown("Rate the outputs of", width="content")
         evaluation = pick_evaluation()
     if evaluation is None:
         nothing_saved()
-    whole, key = evaluations.load(db, evaluation), f"setup:{evaluation.id}"
+    whole, key = evaluations.load(workspace, evaluation), f"setup:{evaluation.id}"
     left, right = st.columns(2, gap="large")
     with left:
         name = st.text_input("Study name", evaluation.name, key=f"{key}:name")
@@ -132,12 +132,15 @@ def new_study() -> None:
                 checks,
                 seed,
             )
-            remember("study", store.create(db, name, whole.narrow(systems, (), items, seed), design, evaluation.id).id)
+            remember(
+                "study",
+                studies.create(workspace, name, whole.narrow(systems, (), items, seed), design, evaluation.id).id,
+            )
             st.session_state["setting_up"] = False
             st.rerun()
 
 
-def edit_study(study: store.Study, begun: bool) -> None:
+def edit_study(study: Study, begun: bool) -> None:
     guidelines = st.text_area("Guidelines for raters", study.design.guidelines, key=f"edit:{study.id}:guidelines")
     rubric = study.design.rubric
     if begun:
@@ -152,5 +155,5 @@ def edit_study(study: store.Study, begun: bool) -> None:
     if st.button("Save changes"):
         with text.refusals():
             _require_even(rubric)
-            store.revise(Database.default(), study.id, guidelines, rubric)
+            studies.revise(Workspace.default(), study.id, guidelines, rubric)
             text.callout("Saved.", "success")

@@ -9,9 +9,9 @@ from scorelens.metrics import Engine
 from scorelens.metrics import explanation as blocks
 from scorelens.reports.grid import Grid
 from scorelens.scoring import Result
+from scorelens.workspace import Workspace
 
 from ..shell import charts, text
-from ..shell.server import jobs
 
 MAX_TOKENS = 1500
 MAX_ROWS = 300
@@ -83,12 +83,13 @@ def breakdown(result: Result, row: int, key: str, narrow: bool = False) -> None:
     for note in result.row_notes(row):
         text.callout(note, "warning")
     if rationale := result.counts.rationales.get(row):
-        text.passage("What the model judge wrote", rationale)
+        is_judge = result.spec.metric.engine is Engine.ENDPOINT
+        text.passage("What the model judge wrote" if is_judge else "The function's reason", rationale)
     if not result.defined[row]:
         return
     with text.refusals():
         with st.spinner("Running the model") if result.spec.metric.engine is Engine.MODEL else st.container():
-            explanation = jobs().explain(result, row)
+            explanation = Workspace.default().jobs.explain(result, row)
         left, right = (st.container(), st.container()) if narrow else st.columns([6, 5], gap="large")
         with left:
             _draw(explanation.evidence, f"{key}:evidence")

@@ -13,12 +13,12 @@ from scorelens.reports.grid import comparison_grid
 from scorelens.reports.methods import Methods
 from scorelens.scoring import Scores
 
-from ..shell import memo, text
+from ..shell import text
 from ..shell.live import dialog
 from .metric_picker import display
 
 if TYPE_CHECKING:
-    from ..ratings.study_picker import StudyRatings
+    from scorelens.studies.results import StudyRatings
 
 
 def download(label: str, name: str, content_key: object, make: Callable[[], str | bytes]) -> None:
@@ -36,28 +36,20 @@ def download(label: str, name: str, content_key: object, make: Callable[[], str 
 
 
 def _files(title: str, comparison: Comparison, methods: Methods, systems: Sequence[str], key: object) -> None:
-    import pandas as pd
-
     from scorelens.reports import files
     from scorelens.reports.report import html_report
 
     scores, shown = comparison.scores, display()
 
-    def corpus() -> pd.DataFrame:
-        return files.flat_frame(comparison.to_dict(), "results")
-
     st.caption("One HTML file with the tables, verdicts and charts. It opens without a network.")
     download("Report", "report.html", key, lambda: html_report(title, comparison, methods, systems, shown))
     st.caption("Scores at full precision, on 0–100, with signatures and notes.")
     with st.container(horizontal=True):
-        download("Corpus CSV", "scores.csv", key, lambda: files.to_csv(corpus()))
-        download("Rows CSV", "rows.csv", key, lambda: files.to_csv(scores.rows_frame()))
         download(
-            "XLSX",
-            "scores.xlsx",
-            key,
-            lambda: files.to_xlsx({"Corpus": corpus(), "Pairs": comparison.to_frame(), "Rows": scores.rows_frame()}),
+            "Corpus CSV", "scores.csv", key, lambda: files.to_csv(files.flat_frame(comparison.to_dict(), "results"))
         )
+        download("Rows CSV", "rows.csv", key, lambda: files.to_csv(scores.rows_frame()))
+        download("XLSX", "scores.xlsx", key, lambda: files.workbook(comparison))
         download(
             "JSON",
             "scores.json",
@@ -78,14 +70,8 @@ def _export(
 ) -> None:
     from scorelens.reports import bundle
 
-    people = memo.human_measures(rated.ratings, scores.dataset) if rated else []
     with st.spinner("Resampling"):
-        verdicts = [
-            memo.compare_systems(measure, baseline, test, seed) for measure in (*memo.measures(scores), *people)
-        ]
-    comparison = Comparison(
-        scores, verdicts, baseline, test, seed, rated.ratings.matched(scores.dataset) if rated else None
-    )
+        comparison = Comparison.of(scores, rated.ratings if rated else None, baseline, test, seed)
     grid, methods = comparison_grid(comparison, display()), Methods(comparison, rated.design if rated else None)
     key = [title, scores.dataset.fingerprint, methods.paragraph, display().unit, rated and rated.ratings.fingerprint]
     latex, markdown, files, prose, command = st.tabs(["LaTeX", "Markdown", "Report and files", "Methods", "Reproduce"])

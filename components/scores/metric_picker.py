@@ -4,10 +4,10 @@ from collections.abc import Sequence
 
 import streamlit as st
 
-from scorelens.metrics import Dataset, Engine, Option, Spec, Value, digest
+from scorelens.metrics import Dataset, Engine, Option, Spec, Value, available, digest
 from scorelens.reports.grid import Display
 
-from ..shell import memo, text, visitor
+from ..shell import text, visitor
 from ..shell.choices import choose, set_choice
 from .scoring import OnChange
 
@@ -66,9 +66,7 @@ def metric_picker(dataset: Dataset, specs: Sequence[Spec], on_change: OnChange) 
     if not popover.open:
         return
     with popover, st.container(width=640, gap="xsmall"):
-        offered = [
-            s for s in memo.offered_metrics(dataset) if visitor.is_owner() or s.metric.engine is not Engine.ENDPOINT
-        ]
+        offered = [s for s in available(dataset) if visitor.is_owner() or s.metric.engine.travels]
         by_text = {str(spec): spec for spec in (*offered, *specs)}
         chosen = list(dict.fromkeys(map(str, specs)))
         key = f"metrics:{digest(chosen)}"

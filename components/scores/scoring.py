@@ -7,17 +7,16 @@ from dataclasses import dataclass
 import streamlit as st
 
 from scorelens.metrics import NO_WORDNET, SMALL_MODEL, Dataset, Engine, Spec, endpoint, hub, wordnet
-from scorelens.scoring import Scores
-from scorelens.scoring.jobs import Job
+from scorelens.scoring import Job, Scores
 from scorelens.wording import duration, listing, plural
+from scorelens.workspace import Workspace
 
 from ..shell import live, text, visitor
-from ..shell.server import jobs
 
 OnChange = Callable[[Sequence[Spec]], None]
 
 # How long a page waits for a job before drawing without it.
-_PATIENCE = {Engine.COUNTING: 0.25, Engine.MODEL: 0.03, Engine.ENDPOINT: 0.03}
+_PATIENCE = {Engine.COUNTING: 0.25, Engine.FUNCTION: 0.25, Engine.MODEL: 0.03, Engine.ENDPOINT: 0.03}
 
 
 @dataclass(frozen=True)
@@ -32,7 +31,7 @@ def score(dataset: Dataset, specs: Sequence[Spec], quick: bool = False) -> Scori
     """Start whatever is not yet scored. Metrics whose inputs the Dataset lacks are passed over."""
     usable = [spec for spec in dict.fromkeys(specs) if not spec.metric.lacks(dataset)]
     allowed = [spec for spec in usable if visitor.may_run(spec, dataset)]
-    started, begun = time.monotonic(), [jobs().job(dataset, spec, quick) for spec in allowed]
+    started, begun = time.monotonic(), [Workspace.default().jobs.job(dataset, spec, quick) for spec in allowed]
     for job in begun:
         job.idle.wait(max(0, started + _PATIENCE[job.spec.metric.engine] - time.monotonic()))
     found = [(job, job.results) for job in begun]
@@ -89,7 +88,7 @@ def _ask(job: Job, scoring: Scoring, on_change: OnChange | None, key: str) -> No
     with st.container(horizontal=True, vertical_alignment="center", key=f"ask:{key}"):
         text.callout(question, "warning" if job.error else "info")
         if visitor.is_owner() or not job.missing_model:
-            st.button(answer, key=f"go:{key}", on_click=jobs().resume, args=(job,))
+            st.button(answer, key=f"go:{key}", on_click=Workspace.default().jobs.resume, args=(job,))
         if (
             on_change
             and visitor.is_owner()
@@ -110,7 +109,7 @@ def _offer_wordnet(key: str) -> None:
     ):
         with text.refusals(), st.spinner("Downloading"):
             wordnet.fetch()
-            jobs().forget("meteor")
+            Workspace.default().jobs.forget("meteor")
             st.rerun()
 
 

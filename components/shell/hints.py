@@ -3,8 +3,8 @@
 import re
 
 _FLAG = re.compile(
-    r" \(--(?:(?P<reading>encoding|literal-quotes|header|input-format|(?:no-)?group-references|keep-reasoning)"
-    r"|order|layout|map-ratings|ref|cand)(?: [\w =]+)?\)"
+    r" \(--(?:(?P<reading>encoding|literal-quotes|header|input-format|(?:no-)?group-references|keep-reasoning"
+    r"|no-normalize)|order|layout|map-ratings|ref|cand)(?: [\w =]+)?\)"
 )
 
 

@@ -1,25 +1,21 @@
 """What belongs to the server process rather than to a page: start-up, shutdown and the browser cookie."""
 
+import os
 import re
 import secrets
 import sys
 import threading
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager, suppress
-from functools import cache
-from typing import TYPE_CHECKING
+from pathlib import Path
 
 import streamlit as st
 from starlette.datastructures import MutableHeaders
 from starlette.requests import HTTPConnection
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
-if TYPE_CHECKING:
-    from scorelens.scoring.jobs import Jobs
-
 COOKIE = "scorelens_browser"
 _YEAR = 365 * 24 * 3600
-_creating = threading.Lock()
 _warming = threading.Lock()
 
 
@@ -51,38 +47,26 @@ class BrowserCookie:
         await self.app(scope, receive, send_with_cookie if scope["type"] == "http" else send)
 
 
-@cache
-def _jobs() -> "Jobs":
-    from scorelens.scoring.jobs import Jobs
-
-    return Jobs()
-
-
-def jobs() -> "Jobs":
-    with _creating:
-        return _jobs()
-
-
 def require_key() -> None:
     """Make the owner key if there is none, and print it where the server was started."""
-    from scorelens import access
-    from scorelens.storage import Database
+    from scorelens.workspace import Workspace, access
 
-    if key := access.ensure_key(Database.default()):
+    if key := access.ensure_key(Workspace.default()):
         print(f"\n  Scorelens is shared. Owner key (shown only once): {key}\n", file=sys.stderr, flush=True)
 
 
 def _prepare() -> None:
     """Open the database while the browser is still loading."""
-    from scorelens import ScorelensError, access
+    from scorelens import ScorelensError, network
     from scorelens.process import collect_garbage_rarely
-    from scorelens.storage import Database
+    from scorelens.workspace import Workspace, sharing
 
     collect_garbage_rarely()
     with suppress(ScorelensError):  # the first page says what is wrong
-        Database.default()
-        if not access.is_loopback(st.get_option("server.address") or ""):
+        if not network.is_loopback(st.get_option("server.address") or ""):
             require_key()
+        url = f"http://localhost:{st.get_option('server.port')}/{st.get_option('server.baseUrlPath').strip('/')}"
+        sharing.record_local_url(Workspace.default(), url.rstrip("/"))
 
 
 _preparation = threading.Thread(target=_prepare, daemon=True)
@@ -115,8 +99,17 @@ def warm_up() -> None:
 
 @asynccontextmanager
 async def lifespan(app: object) -> AsyncIterator[None]:
-    st.secrets.load_if_toml_exists()  # copies top-level secrets into the environment, where settings are read
+    from scorelens import ScorelensError, Workspace, settings
+
+    try:
+        settings.read_secrets(map(Path, st.get_option("secrets.files")))  # Streamlit passes over one that is broken
+        Workspace.default()  # before Streamlit copies secrets over the environment, so that a clash is reported
+        st.secrets.load_if_toml_exists()
+        (workspace := Workspace.default()).load_plugins()
+    except ScorelensError as error:
+        print(f"\n  Scorelens does not start. {error}\n", file=sys.stderr, flush=True)
+        os._exit(2)  # an exception here would be a traceback of the web server's
     sys.setswitchinterval(0.0005)  # or each step of serving a page waits 5 ms for a thread that is scoring
     _preparation.start()
     yield
-    jobs().close()
+    workspace.close()

@@ -5,26 +5,25 @@ from urllib.parse import urlsplit
 
 import streamlit as st
 
-from scorelens import access, settings
+from scorelens import network
 from scorelens.metrics import REGISTRY, hub
-from scorelens.storage import Database
+from scorelens.workspace import Workspace, access, sharing
 
 from . import text, visitor
 
-_PUBLIC_URL = "public_url"
 _QR_CHARACTERS = 1200
 
 
 def base_url() -> str:
     """The configured address or, failing that, this browser's, with the network address in place of loopback."""
-    if configured := settings.public_url() or Database.default().preference(_PUBLIC_URL):
-        return str(configured).rstrip("/")
+    if configured := sharing.public_url(Workspace.default()):
+        return configured
     url = urlsplit(st.context.url or "http://localhost:8501")
     host = url.netloc
     if (
-        access.is_loopback(url.hostname or "")
+        network.is_loopback(url.hostname or "")
         and visitor.bound_beyond_loopback()
-        and (address := access.network_address())
+        and (address := network.network_address())
     ):
         host = f"{address}:{url.port or 80}"
     return f"{url.scheme}://{host}/{st.get_option('server.baseUrlPath').strip('/')}".rstrip("/")
@@ -40,7 +39,7 @@ def link(path: str) -> None:
         image = io.BytesIO()
         segno.make(url, error="l", micro=False).save(image, kind="png", scale=8)
         st.image(image.getvalue(), width=220 if len(url) < 200 else 360, alt="QR code of the link")
-    if access.is_loopback(urlsplit(url).hostname or ""):
+    if network.is_loopback(urlsplit(url).hostname or ""):
         st.caption(
             "This address works only on this computer. For others, start with `scorelens serve --host 0.0.0.0`, "
             "or set the public address under Studies, Sharing."
@@ -64,7 +63,7 @@ def sharing_menu() -> None:
     popover = st.popover("Sharing", icon=":material/lan:", on_change="rerun", key="sharing")
     if not popover.open:
         return
-    db = Database.default()
+    workspace = Workspace.default()
     suggested = (
         name for metric in REGISTRY.values() for o in metric.options if o.name == "model" for name in o.suggestions
     )
@@ -72,9 +71,9 @@ def sharing_menu() -> None:
         with st.form("sharing_form", border=False, width=440):
             address = st.text_input(
                 "Public address, used in links",
-                settings.public_url() or db.preference(_PUBLIC_URL) or "",
+                sharing.public_url(workspace),
                 placeholder=base_url(),
-                disabled=bool(settings.public_url()),
+                disabled=bool(workspace.settings.public_url),
             ).strip()
             enabled = visitor.guest_models()
             local = dict.fromkeys([*enabled, *filter(hub.folder, suggested)])
@@ -82,11 +81,8 @@ def sharing_menu() -> None:
                 "Downloaded models that guests may use in the Playground", list(local), enabled, accept_new_options=True
             )
             if st.form_submit_button("Save", type="primary"):
-                if address and not address.startswith(("http://", "https://")):
-                    text.callout("The address must start with http:// or https://.", "error")
-                else:
-                    db.prefer(_PUBLIC_URL, address)
-                    db.prefer(visitor.GUEST_MODELS, models)
+                with text.refusals():
+                    sharing.configure(workspace, address, models)
                     st.rerun()
-        if access.is_shared(db):
-            st.button("Sign out", on_click=access.sign_out, args=(db, visitor.browser()), type="tertiary")
+        if access.is_shared(workspace):
+            st.button("Sign out", on_click=access.sign_out, args=(workspace, visitor.browser()), type="tertiary")

@@ -7,14 +7,13 @@ from urllib.parse import urlsplit
 
 import streamlit as st
 
-from scorelens import access
+from scorelens import network
 from scorelens.metrics import Dataset, Engine, Spec, hub
-from scorelens.storage import Database
+from scorelens.workspace import Workspace, access, sharing
 
 from . import server, text
 
 GUEST_CHARACTERS = 2000
-GUEST_MODELS = "guest_models"
 _FORWARDING = ("x-forwarded-for", "x-forwarded-host", "forwarded", "x-real-ip")
 
 
@@ -33,24 +32,24 @@ def browser() -> str:
 
 @cache
 def bound_beyond_loopback() -> bool:
-    if found := access.listens_beyond_loopback():
+    if found := network.listens_beyond_loopback():
         server.require_key()
     return found
 
 
 def _works_alone() -> bool:
     headers = st.context.headers
-    direct = access.is_loopback(urlsplit(f"//{headers.get('host', '')}").hostname or "") and not any(
+    direct = network.is_loopback(urlsplit(f"//{headers.get('host', '')}").hostname or "") and not any(
         h in headers for h in _FORWARDING
     )
-    return not bound_beyond_loopback() and direct and not access.is_shared(Database.default())
+    return not bound_beyond_loopback() and direct and not access.is_shared(Workspace.default())
 
 
 def identify() -> Role:
     if "r" in st.query_params or "join" in st.query_params:
         role = Role.RATER
     else:
-        role = Role.OWNER if _works_alone() or access.is_signed_in(Database.default(), browser()) else Role.GUEST
+        role = Role.OWNER if _works_alone() or access.is_signed_in(Workspace.default(), browser()) else Role.GUEST
     st.session_state["role"] = role
     return role
 
@@ -60,11 +59,11 @@ def is_owner() -> bool:
 
 
 def guest_models() -> list[str]:
-    return list(Database.default().preference(GUEST_MODELS) or [])
+    return sharing.guest_models(Workspace.default())
 
 
 def may_run(spec: Spec, dataset: Dataset) -> bool:
-    """A guest gets only the models that the owner has enabled, and never a download or the judge."""
+    """A guest gets only the models that the owner has enabled, and never a download, the judge or a plugin."""
     if is_owner() or spec.metric.engine is Engine.COUNTING:
         return True
     enabled = guest_models()
@@ -73,8 +72,8 @@ def may_run(spec: Spec, dataset: Dataset) -> bool:
 
 def become_shared() -> None:
     """Called before a link is made, so that the browser that makes the first one stays signed in."""
-    if key := access.ensure_key(Database.default()):
-        access.sign_in(Database.default(), browser(), key)
+    if key := access.ensure_key(Workspace.default()):
+        access.sign_in(Workspace.default(), browser(), key)
         st.session_state["new_key"] = key
 
 
@@ -84,7 +83,7 @@ def sign_in_page() -> None:
     with st.form("sign_in", width=480):
         key = st.text_input("Owner key", type="password")
         if st.form_submit_button("Sign in", type="primary"):
-            if access.sign_in(Database.default(), browser(), key):
+            if access.sign_in(Workspace.default(), browser(), key):
                 st.rerun()
             text.callout("That is not the owner key.", "error")
     st.caption("No key? On the computer that runs Scorelens, `scorelens reset-key` prints a new one.")

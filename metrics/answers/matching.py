@@ -24,6 +24,7 @@ class SearchScorer(MeanScorer):
     sought: str
 
     def prepare(self, dataset: Dataset) -> None:
+        self.also_reads = () if self.settings[self.sought] else ("references",)
         if not self.settings[self.sought] and "references" not in dataset.given:
             raise InputError(
                 f"There are no references to look for. Set the option {self.sought}, as in "

@@ -9,12 +9,15 @@ import random
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
+from operator import attrgetter
 from typing import NamedTuple
 
 from .errors import InputError
+from .memo import memoized
 
 # The reference of a question that has no answer, as in SQuAD 2.0.
 NO_ANSWER = "<no answer>"
+BLOCK_ROWS = 512  # are hashed, counted and cached together
 
 
 class Item(NamedTuple):
@@ -63,6 +66,12 @@ def digest(content: object) -> str:
     return hashlib.sha256(json.dumps(content).encode()).hexdigest()[:32]
 
 
+def _block_digests(rows: Sequence[Item] | Sequence[Output]) -> dict[str, list[str]]:
+    columns = {name: list(map(attrgetter(name), rows)) for name in (rows[0]._fields if rows else ())}
+    starts = range(0, len(rows), BLOCK_ROWS)
+    return {name: [digest(column[k : k + BLOCK_ROWS]) for k in starts] for name, column in columns.items()}
+
+
 @dataclass(frozen=True, eq=False)
 class Dataset:
     """Items, and for each system one output per item, in the same order.
@@ -107,8 +116,17 @@ class Dataset:
         return {item.id: row for row, item in enumerate(self.items)}
 
     @cached_property
+    def _item_digests(self) -> dict[str, list[str]]:
+        return _block_digests(self.items)
+
+    @memoized(10_000)
+    def block_digests(self, system: str) -> dict[str, list[str]]:
+        """For each field of the items and of the system's outputs, a hash of each block of rows."""
+        return self._item_digests | _block_digests(self.outputs[system])
+
+    @cached_property
     def fingerprint(self) -> str:
-        columns = [digest(column) for column in (self.items, *self.outputs.values())]
+        columns = list(map(self.block_digests, self.systems))
         return digest([self.systems, self.normalized, self.notes, self.reasoning, self.sample, columns])
 
     @cached_property
@@ -118,7 +136,7 @@ class Dataset:
 
     @cached_property
     def number_names(self) -> tuple[str, ...]:
-        names = (name for outputs in self.outputs.values() for o in outputs for name, _ in o.numbers)
+        names = (name for outputs in self.outputs.values() for o in outputs if o.numbers for name, _ in o.numbers)
         return tuple(dict.fromkeys(names))
 
     @cached_property
@@ -128,10 +146,10 @@ class Dataset:
     @cached_property
     def given(self) -> frozenset[str]:
         """The names of the Item and Output fields that some row fills."""
-        fields = {name for name in Item._fields if any(getattr(i, name) for i in self.items)}
+        fields = {name for name in Item._fields if any(map(attrgetter(name), self.items))}
         for outputs in self.outputs.values():
             missing = set(Output._fields) - fields - {"numbers"}
-            fields |= {name for name in missing if any(getattr(o, name) is not None for o in outputs)}
+            fields |= {name for name in missing if list(map(attrgetter(name), outputs)).count(None) < len(outputs)}
         return frozenset(fields - (set() if self.reference_counts else {"references"}))
 
     @cached_property

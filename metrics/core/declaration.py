@@ -3,6 +3,7 @@
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from enum import Enum, auto
+from pathlib import Path
 
 from .dataset import Dataset
 from .errors import InputError
@@ -33,6 +34,12 @@ class Engine(Enum):
     COUNTING = auto()
     MODEL = auto()
     ENDPOINT = auto()
+    FUNCTION = auto()  # a user's own
+
+    @property
+    def travels(self) -> bool:
+        """Whether the work may go to another process. A judge's key and a user's function stay in this one."""
+        return self in (Engine.COUNTING, Engine.MODEL)
 
 
 @dataclass(frozen=True)
@@ -117,6 +124,9 @@ class Metric:
     `additive` sees a system's outputs all at once. With `quotes_output`, its explanation shows the whole output,
     so a page need not. A missing output always fails a metric that needs references, and with `missing_fails` any
     other. Only a metric that `scores_unanswerable` questions is given them.
+
+    The results of models and endpoints, and of any other metric that is `costly`, are stored in the database. Raise
+    `revision` with any change to such a metric's numbers. `plugin` is the file that defines a user's own.
     """
 
     id: str
@@ -140,6 +150,13 @@ class Metric:
     missing_fails: bool = False
     scores_unanswerable: bool = False
     suits: Callable[[Dataset], bool] = lambda dataset: True
+    costly: bool = False
+    revision: int = 1
+    plugin: Path | None = None
+
+    @property
+    def is_stored(self) -> bool:
+        return self.costly or self.engine in (Engine.MODEL, Engine.ENDPOINT)
 
     def lacks(self, dataset: Dataset) -> list[Need]:
         return [need for need in self.needs if not dataset.given & set(need.value)]

@@ -59,7 +59,7 @@ class Note(NamedTuple):
 class Counts:
     """One row of statistics per segment; a row of NaN is undefined, and a note says why.
 
-    `rationales` are a judge's reasons. `to_retry` rows failed for a passing reason and are not cached.
+    `rationales` are a judge's or a function's reasons. `to_retry` rows failed for a passing reason and are not stored.
     """
 
     stats: Floats
@@ -86,13 +86,14 @@ class Scorer(ABC):
     """A metric prepared for one Dataset. It is sent to workers, so it holds settings and never a model.
 
     A subclass settles its "auto" options in `prepare` by writing to `self.settings`, so that they reach
-    the signature, and with it the cache key.
+    the signature, and with it the key of stored statistics.
     """
 
     libraries: ClassVar[tuple[str, ...]] = ()
     batch: ClassVar[int] = 16  # segments handed to a model or an endpoint at a time
     threads: ClassVar[int] = 1  # more pays only where compiled loops take most of the time
     unscaled: ClassVar[tuple[str, ...]] = ()  # the details that are not on the score's scale
+    also_reads: tuple[str, ...] = ()  # fields of Item and Output, beyond those that the metric needs
     width: int
 
     def __init__(self, metric: str, settings: Settings, dataset: Dataset) -> None:

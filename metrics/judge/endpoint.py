@@ -33,7 +33,7 @@ Reply with one JSON object and nothing else: {{"rationale": "<one or two sentenc
 
 @dataclass(frozen=True)
 class Endpoint:
-    """Set by the operator alone, in the environment; Streamlit copies top-level secrets there."""
+    """Set by the operator alone, in the environment, to which secrets.toml is copied."""
 
     url: str
     model: str
@@ -92,6 +92,7 @@ class JudgeScorer(MeanScorer):
         if not question:
             raise InputError(f'Give a question for the dimension "{name}", or choose from: {", ".join(_DIMENSIONS)}.')
         described = anchors.split("|") if anchors else preset.anchors
+        self.also_reads = ("source", "contexts", *(["references"] if self.settings["show_reference"] else []))
         self.points = len(described)
         self.instructions = instructions(Dimension(name, question, tuple(described)))
         endpoint = Endpoint.configured()

@@ -70,6 +70,8 @@ class SurpriseScorer(Scorer):
 
 
 class GivenScorer(SurpriseScorer):
+    also_reads = ("text",)  # for bits per byte
+
     def surprises(self, segment: Segment) -> list[tuple[str, float]]:
         logprobs = segment.output.logprobs or ()
         words = segment.candidate.split()

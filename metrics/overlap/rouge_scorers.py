@@ -7,7 +7,6 @@ from collections.abc import Callable, Sequence
 from functools import lru_cache, partial
 from itertools import chain
 from typing import ClassVar
-from weakref import WeakKeyDictionary
 
 import numpy as np
 
@@ -26,6 +25,7 @@ from ..core.explanation import (
     marked,
     reference_label,
 )
+from ..core.memo import memoized
 from ..core.ngram_view import clipping_table, ngram_line
 from ..core.scorer import Counts, Floats, MeanScorer, Note, f_measure, ratio
 from ..core.text import Gram
@@ -37,8 +37,6 @@ PairCounter = Callable[[str, str], tuple[float, int, int]]
 
 MAX_SKIP_BIGRAMS = 500_000
 MAX_LCS_CELLS = 50_000_000
-# The variants share a Dataset's tokenised words.
-_vocabularies: WeakKeyDictionary[Dataset, dict[tuple[bool, ...], Vocabulary]] = WeakKeyDictionary()
 _RECALL = {Mark.MATCH: "recalled", Mark.MISS: "missed, or not in the reference"}
 
 
@@ -49,6 +47,12 @@ def _words(passage: str, ascii_only: bool) -> list[str]:
 def _tokens(passage: str, ascii_only: bool, stem: bool) -> list[str]:
     """As in rouge-score, words of up to three letters are not stemmed."""
     return [text.stem(word) if stem and len(word) > 3 else word for word in _words(passage, ascii_only)]
+
+
+@memoized(4)
+def _vocabulary(dataset: Dataset, ascii_only: bool, stem: bool) -> Vocabulary:
+    """The variants share a Dataset's tokenised words."""
+    return Vocabulary(partial(_tokens, ascii_only=ascii_only, stem=stem), texts=2**15)
 
 
 class RougeScorer(MeanScorer):
@@ -62,8 +66,7 @@ class RougeScorer(MeanScorer):
         ascii_only, stem = self.settings["tokenize"] == "ascii", self.settings.flag("stem")
         self.words = partial(_words, ascii_only=ascii_only)
         self.tokens = partial(_tokens, ascii_only=ascii_only, stem=stem)
-        known = _vocabularies.setdefault(dataset, {})
-        self.vocabulary = known.setdefault((ascii_only, stem), Vocabulary(self.tokens, texts=2**15))
+        self.vocabulary = _vocabulary(dataset, ascii_only, stem)
 
     @abstractmethod
     def tally(self, segments: Sequence[Segment]) -> Floats:

@@ -21,6 +21,8 @@ def is_expense(name: str) -> bool:
 
 
 class ColumnScorer(MeanScorer):
+    also_reads = ("numbers",)
+
     def prepare(self, dataset: Dataset) -> None:
         name = self.settings.text("name")
         if name not in dataset.number_names:

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from scorelens.metrics import InputError, require_known
+from scorelens.metrics import Dataset, InputError, memoized, require_known
 from scorelens.scoring import Scores
 from scorelens.wording import listing
 
@@ -20,14 +20,20 @@ if TYPE_CHECKING:
     from scorelens.ratings import Ratings
 
 
+@memoized(4)
+def matched(dataset: Dataset, ratings: "Ratings") -> "Ratings":
+    return ratings.matched(dataset)
+
+
+@memoized(4)
+def _human_measures(dataset: Dataset, ratings: "Ratings") -> list[Measure]:
+    found = matched(dataset, ratings)
+    return [Measure.of_ratings(found, dimension, dataset.rows, dataset.systems) for dimension in found.dimensions]
+
+
 def measures(scores: Scores, ratings: "Ratings | None" = None) -> list[Measure]:
-    found = [Measure.of_results(results) for results in scores.by_metric]
-    if ratings is not None:
-        ratings = ratings.matched(scores.dataset)
-        found += [
-            Measure.of_ratings(ratings, d, scores.dataset.rows, scores.dataset.systems) for d in ratings.dimensions
-        ]
-    return found
+    people = _human_measures(scores.dataset, ratings) if ratings else []
+    return [*map(Measure.of_results, scores.by_metric), *people]
 
 
 def disagreement(compared: Sequence[Measure]) -> str | None:
@@ -63,15 +69,8 @@ class Comparison:
         require_known("system", [] if baseline is None else [baseline], scores.dataset.systems)
         if seed < 0:
             raise InputError("The seed cannot be negative.")
-        ratings = ratings and ratings.matched(scores.dataset)
-        return cls(
-            scores,
-            [compare_systems(m, baseline, test, seed) for m in measures(scores, ratings)],
-            baseline,
-            test,
-            seed,
-            ratings,
-        )
+        verdicts = [compare_systems(measure, baseline, test, seed) for measure in measures(scores, ratings)]
+        return cls(scores, verdicts, baseline, test, seed, ratings and matched(scores.dataset, ratings))
 
     @property
     def pairs(self) -> list[Pair]:

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from scorelens.metrics import Floats, parse, ratio, require_known
+from scorelens.metrics import Floats, memoized, parse, ratio, require_known
 from scorelens.ratings import Ratings
 from scorelens.scoring import Run, Scores
 from scorelens.scoring.results import finite
@@ -162,6 +162,7 @@ class Correlations:
                 found.append(correlation(one, rest, level, self.coefficient))
         return finite(mean_of_defined(np.array(found, float), axis=0).item())
 
+    @memoized(16)
     def ranking(self, dimension: str, level: str) -> Ranking:
         human = self.human(dimension)
         items = _rated_items(human)

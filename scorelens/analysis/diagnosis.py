@@ -2,13 +2,17 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from scorelens.metrics import Dataset, Floats, parse
+from scorelens.metrics import Dataset, Floats, Spec, memoized, parse
 from scorelens.scoring import Result, Run, Scores
 from scorelens.wording import plural
+
+if TYPE_CHECKING:
+    import pandas as pd
 
 MISSED, UNFAITHFUL, OFF_QUESTION, FINE, UNSCORED = OUTCOMES = (
     "Retrieval missed",
@@ -17,6 +21,7 @@ MISSED, UNFAITHFUL, OFF_QUESTION, FINE, UNSCORED = OUTCOMES = (
     "Fine",
     "Not scored",
 )
+STAGES = ("mrr", "context-relevance", "overlap", "faithfulness", "answer-relevance")
 CUTOFFS = (1, 2, 3, 5, 10, 20, 50, 100)
 
 
@@ -38,6 +43,7 @@ class Thresholds:
 class Diagnosis:
     """`outcomes` has one entry per item for each system; `rules` says how each stage was decided."""
 
+    scores: Scores
     outcomes: dict[str, list[str]]
     rules: list[str]
     retrieval_checked: bool
@@ -58,6 +64,37 @@ class Diagnosis:
         return (
             f"{lead}: of {len(found):,} answers, retrieval missed for {missed:,} and generation failed for {wrong:,}."
         )
+
+    def to_dict(self) -> dict[str, Any]:
+        """As the command's JSON."""
+        counts = [
+            {"system": system, "outcome": outcome, "n": found.count(outcome)}
+            for system, found in self.outcomes.items()
+            for outcome in OUTCOMES
+        ]
+        dataset = self.scores.dataset
+        about = {"sentence": self.sentence, "rules": self.rules, "notes": dataset.all_notes}
+        return {"outcomes": counts} | about | dataset.about_sample
+
+    def to_frame(self) -> "pd.DataFrame":
+        """A row per system and outcome."""
+        import pandas as pd
+
+        return pd.DataFrame(self.to_dict()["outcomes"]).assign(**self.scores.dataset.about_sample)
+
+    def rows_frame(self) -> "pd.DataFrame":
+        """A row per system and item, with its scores and outcome."""
+        return self.scores.rows_frame().assign(outcome=[one for found in self.outcomes.values() for one in found])
+
+
+def is_rag(dataset: Dataset) -> bool:
+    return "contexts" in dataset.given or "ranking" in dataset.given
+
+
+def stages_beyond(specs: Sequence[Spec], dataset: Dataset) -> list[Spec]:
+    """A metric for each stage that the Dataset allows and `specs` do not cover."""
+    covered = {spec.metric.id for spec in specs}
+    return [spec for spec in map(parse, STAGES) if spec.metric.id not in covered and not spec.metric.lacks(dataset)]
 
 
 def unfaithful(scores: Floats, supported_claims: Floats, limits: Thresholds) -> NDArray[np.bool_]:
@@ -108,9 +145,10 @@ def diagnose(scores: Scores, limits: Thresholds) -> Diagnosis:
         if "answer-relevance" in by_id
         else "Answer relevance is not checked yet.",
     ]
-    return Diagnosis(dict(zip(dataset.systems, outcomes.tolist(), strict=True)), rules, bool(retrieval))
+    return Diagnosis(scores, dict(zip(dataset.systems, outcomes.tolist(), strict=True)), rules, bool(retrieval))
 
 
+@memoized(3)
 def curves(dataset: Dataset, metric: str) -> dict[int, Sequence[Result]]:
     """A metric with a cutoff, such as p@k, at each K up to the longest ranking."""
     longest = max(len(output.ranking or ()) for outputs in dataset.outputs.values() for output in outputs)

@@ -1,18 +1,16 @@
 """Where a difference between two systems comes from."""
 
 import math
-from collections import Counter, defaultdict
-from collections.abc import Mapping, Sequence
+from collections import Counter
 from typing import Any, cast
 
 import numpy as np
 
-from scorelens.metrics import Dataset, parse, text
-from scorelens.scoring import Result, Run
+from scorelens.metrics import Dataset, memoized, text
+from scorelens.scoring import Result
 
 from .measure import Measure
 
-MAX_SLICES = 20
 NGRAM_SAMPLE = 20_000
 
 
@@ -32,40 +30,7 @@ def bleu_parts(a: Result, b: Result) -> dict[str, float]:
     return {name: mean * part for name, part in parts.items()}
 
 
-def by_length(dataset: Dataset) -> dict[str, list[int]]:
-    """Rows in up to five groups of like size, by the words in the reference or, failing that, the source."""
-    texts = (next(filter(None, item.references), item.source or "") for item in dataset.items)
-    lengths = np.array([len((t if t.isascii() else text.space_characters(t)).split()) for t in texts])
-    edges = np.unique(np.quantile(lengths, [0.2, 0.4, 0.6, 0.8], method="lower"))
-    bins = np.searchsorted(edges, lengths)
-    groups = (np.flatnonzero(bins == k) for k in np.unique(bins))
-    return {f"{lengths[rows].min()}–{lengths[rows].max()} words": rows.tolist() for rows in groups}
-
-
-def by_tag(dataset: Dataset, tag: str) -> dict[str, list[int]]:
-    """Rows by the tag's commonest values."""
-    groups = defaultdict(list)
-    for row, item in enumerate(dataset.items):
-        groups[dict(item.tags).get(tag, "(none)")].append(row)
-    return dict(sorted(sorted(groups.items(), key=lambda group: -len(group[1]))[:MAX_SLICES]))
-
-
-def slice_scores(
-    measure: Measure, dataset: Dataset, groups: Mapping[str, Sequence[int]], systems: Sequence[str]
-) -> dict[str, list[float | None]]:
-    """Each system's score on each group, which is named with its number of rows."""
-    found: dict[str, list[float | None]] = {}
-    for name, members in groups.items():
-        rows = [row for row in members if measure.common[row]]
-        if rows and measure.additive:
-            totals = (measure.stats[measure.systems.index(system)][rows].sum(axis=0) for system in systems)
-            found[f"{name} (n={len(rows):,})"] = [float(measure.aggregate(one)) for one in totals]
-        elif rows:
-            results = Run(dataset.narrow(systems).take(rows), parse(measure.name)).results()
-            found[f"{name} (n={len(rows):,})"] = [result.score for result in results]
-    return found
-
-
+@memoized(8)
 def exclusive_ngrams(dataset: Dataset, a: str, b: str, order: int) -> list[list[tuple[str, int]]]:
     """For a and for b: the reference n-grams it most often has where the other lacks them, net of the reverse."""
     lead: Counter[text.Gram] = Counter()

@@ -1,14 +1,14 @@
 """A metric or a dimension of ratings, in the form that the statistics work on."""
 
 from collections.abc import Callable, Collection, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from functools import cached_property
 from typing import TYPE_CHECKING
 
 import numpy as np
 from numpy.typing import NDArray
 
-from scorelens.metrics import Floats, Scale, ratio
+from scorelens.metrics import Floats, Scale, memoized, ratio
 from scorelens.scoring import Result
 
 from .resampling import DEFAULT_SEED, MIN_ROWS, RESAMPLES, Interval, bootstrap_weights, interval, weighted_totals
@@ -21,6 +21,21 @@ OVERALL = "overall average"
 
 def _mean(totals: Floats) -> Floats:
     return ratio(totals[..., 0], totals[..., 1], np.nan)
+
+
+@dataclass(frozen=True)
+class Summary:
+    """What a table shows of a Measure. `common` and `uneven` count its items."""
+
+    label: str
+    scale: Scale
+    signature: str
+    systems: tuple[str, ...]
+    scores: tuple[float | None, ...]
+    intervals: tuple[Interval | None, ...]
+    best: tuple[str, ...]
+    common: int
+    uneven: int
 
 
 @dataclass(frozen=True, eq=False)
@@ -41,23 +56,11 @@ class Measure:
     scores: Sequence[float | None]
     additive: bool = True
     dimension: str = ""
-    _intervals: dict[int, list[Interval | None]] = field(default_factory=dict, repr=False)
 
-    @classmethod
-    def of_results(cls, results: Sequence[Result]) -> "Measure":
-        first = results[0]
-        return cls(
-            first.metric,
-            first.spec.label,
-            first.spec.scale,
-            first.signature,
-            tuple(result.system for result in results),
-            [result.counts.stats for result in results],
-            np.column_stack([result.rows for result in results]),
-            first.scorer.aggregate,
-            [result.score for result in results],
-            first.spec.metric.additive,
-        )
+    @staticmethod
+    def of_results(results: Sequence[Result]) -> "Measure":
+        """The same results give the same object."""
+        return _of_results(*results)
 
     @classmethod
     def of_ratings(
@@ -98,7 +101,7 @@ class Measure:
         """The items on which every system is defined."""
         return np.asarray(~np.isnan(self.rows).any(axis=1))
 
-    @property
+    @cached_property
     def uneven(self) -> int:
         """How many items are defined for some systems but not for all."""
         return int((~np.isnan(self.rows).all(axis=1)).sum() - self.common.sum())
@@ -119,10 +122,13 @@ class Measure:
 
     def intervals(self, seed: int = DEFAULT_SEED) -> list[Interval | None]:
         """Each system's 95% bootstrap interval, over the items on which it is defined."""
-        if seed not in self._intervals:
-            self._intervals[seed] = self._resample(seed)
-        return self._intervals[seed]
+        return self._resample(seed)
 
+    def summary(self, intervals: Sequence[Interval | None] = ()) -> Summary:
+        figures = (tuple(self.scores), tuple(intervals), tuple(self.best), int(self.common.sum()), self.uneven)
+        return Summary(self.label, self.scale, self.signature, self.systems, *figures)
+
+    @memoized(4)
     def _resample(self, seed: int) -> list[Interval | None]:
         used = ~np.isnan(self.rows).all(axis=1)
         if not self.additive or used.sum() < MIN_ROWS:
@@ -131,3 +137,20 @@ class Measure:
         totals = weighted_totals(bootstrap_weights(int(used.sum()), RESAMPLES, seed), stats)
         enough = (~np.isnan(self.rows)).sum(axis=0) >= MIN_ROWS
         return [interval(self.aggregate(one)) if ok else None for one, ok in zip(totals, enough, strict=True)]
+
+
+@memoized(2)
+def _of_results(first: Result, *others: Result) -> Measure:
+    results = (first, *others)
+    return Measure(
+        first.metric,
+        first.spec.label,
+        first.spec.scale,
+        first.signature,
+        tuple(result.system for result in results),
+        [result.counts.stats for result in results],
+        np.column_stack([result.rows for result in results]),
+        first.scorer.aggregate,
+        [result.score for result in results],
+        first.spec.metric.additive,
+    )

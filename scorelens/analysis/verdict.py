@@ -7,6 +7,7 @@ from itertools import combinations
 
 import numpy as np
 
+from scorelens.metrics import memoized
 from scorelens.wording import number, plural
 
 from .measure import Measure
@@ -158,6 +159,7 @@ def paired_tests(
     return [replace(pair, p_adjusted=float(p)) for pair, p in zip(pairs, adjusted, strict=True)]
 
 
+@memoized(8)
 def compare_systems(
     measure: Measure, baseline: str | None = None, test: str = "bootstrap", seed: int = DEFAULT_SEED
 ) -> Verdict:

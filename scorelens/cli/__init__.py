@@ -2,6 +2,7 @@
 
 import io
 import sys
+import warnings
 from typing import Any
 
 import click
@@ -10,7 +11,8 @@ from scorelens.metrics import VERSION, ScorelensError
 from scorelens.process import collect_garbage_rarely
 from scorelens.reports.markup import one_line
 
-from . import analyse, operate
+from . import analyse, describe, operate
+from .printing import say
 
 
 class _Refusal(click.ClickException):
@@ -27,7 +29,9 @@ class _Commands(click.Group):
 
     def invoke(self, ctx: click.Context) -> Any:
         try:
-            return super().invoke(ctx)
+            with warnings.catch_warnings():
+                warnings.showwarning = lambda message, *where: say([str(message)], "Warning")
+                return super().invoke(ctx)
         except ScorelensError as error:
             raise _Refusal(one_line(str(error))) from None
 
@@ -41,5 +45,5 @@ def main() -> None:
     collect_garbage_rarely()
 
 
-for _command in (*analyse.COMMANDS, *operate.COMMANDS):
+for _command in (*analyse.COMMANDS, *describe.COMMANDS, *operate.COMMANDS):
     main.add_command(_command)

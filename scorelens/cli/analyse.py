@@ -1,125 +1,103 @@
-"""The commands that compute. Results go to stdout and notes to stderr; none of them stores an evaluation."""
+"""The commands that compute."""
 
-import json
-from collections.abc import Callable, Iterable, Mapping, Sequence
-from typing import TYPE_CHECKING, Any
+from collections.abc import Sequence
+from typing import Any
 
 import click
 
 from scorelens import api, inputs
 from scorelens.analysis.comparison import measures
-from scorelens.analysis.verdict import TESTS
-from scorelens.inputs.formats import FORMATS
-from scorelens.metrics import REGISTRY, Dataset, one_per_family, parse
-from scorelens.reports import catalogue, markup
+from scorelens.analysis.diagnosis import OUTCOMES
+from scorelens.api.analyses import check_report_file, with_stages
+from scorelens.api.loading import STUDY, names_stored
+from scorelens.api.scoring import destination, specs_of
+from scorelens.metrics import Dataset, Option, Spec, one_per_family
 from scorelens.reports.grid import Display, Grid, comparison_grid, pair_grid, score_grid, signatures
 from scorelens.scoring import Scores
+from scorelens.workspace import Workspace
 
-from . import options
+from . import options, reading
 from .options import Arguments
-
-if TYPE_CHECKING:
-    from scorelens.ratings import Ratings
-
-_WRITERS = {"table": markup.to_text, "latex": markup.to_latex, "markdown": markup.to_markdown}
-_TEST_NAMES = {name: name for name in TESTS} | {"randomisation": "randomization", "ar": "randomization"}
+from .printing import WRITERS, emit, say, show_progress, write_rows
 
 
-def _say(notes: Iterable[str], prefix: str = "Note") -> None:
-    for note in dict.fromkeys(notes):
-        click.echo(f"{prefix}: {markup.one_line(note)}", err=True)
-
-
-def _emit(
-    style: str,
-    document: Mapping[str, Any],
-    table: str,
-    grids: Callable[[], Sequence[Grid]],
-    sentences: Iterable[str] = (),
-) -> None:
-    """`table` is the key of the list in `document` that CSV holds."""
-    if style == "json":
-        click.echo(json.dumps(document, indent=2, ensure_ascii=False, allow_nan=False))
-    elif style == "csv":
-        from scorelens.reports.files import flat_frame, to_csv
-
-        click.echo(to_csv(flat_frame(document, table)), nl=False)
-    else:
-        lead = "".join(markup.one_line(sentence) + "\n" for sentence in sentences) if style == "table" else ""
-        click.echo("\n".join(filter(None, [lead, *map(_WRITERS[style], grids())])), nl=False)
-
-
-def _ratings(arguments: Arguments) -> "Ratings":
-    ratings = options.read_ratings(arguments)
-    _say([inputs.ratings_summary(ratings)], "Read")
-    return ratings
-
-
-def _scored(arguments: Arguments) -> Scores:
-    for text in arguments["metrics"]:
-        api.parse_metric(text)  # a typing error should not wait for a large file
-    whole = options.read_texts(arguments)
-    _say([inputs.summary(whole)], "Read")
-    dataset = whole.narrow(arguments["systems"], arguments["references"], arguments["sample"], arguments["seed"])
-    _say(dataset.all_notes)
-    _say(map(str, inputs.check_health(dataset)), "Check")
-    return _score(dataset, arguments["metrics"], arguments)
+def _named_metrics(arguments: Arguments) -> list[Spec]:
+    """Called first, so that a typing error does not wait for a large file."""
+    return specs_of(Workspace.default(), arguments["metrics"], arguments["plugins"])
 
 
 def _score(dataset: Dataset, names: Sequence[str], arguments: Arguments) -> Scores:
-    scores = api.score(dataset, names, **options.scoring_options(arguments))
-    options.write_rows(scores, arguments)
+    running = {"cache": not arguments["no_cache"], "scheduler": arguments["scheduler"], "progress": show_progress}
+    scores = api.score(reading.checked(dataset, arguments), names, **running)
+    write_rows(arguments["rows"], scores.rows_frame)
     return scores
+
+
+def _scored(arguments: Arguments) -> Scores:
+    _named_metrics(arguments)
+    return _score(reading.texts(arguments), arguments["metrics"], arguments)
+
+
+def _one_per_family(scores: Scores) -> Scores:
+    return Scores(scores.dataset, list(map(scores.of, one_per_family(scores.specs, scores.dataset))))
+
+
+def _footnotes(scores: Scores) -> list[str]:
+    return [*filter(None, [scores.dataset.sample]), *signatures(measures(scores))]
 
 
 def _emit_scores(scores: Scores, style: str, brief: bool = False) -> None:
     """A `brief` table has one metric of each family."""
-    specs = one_per_family(scores.specs, scores.dataset) if brief and style in _WRITERS else scores.specs
-    shown = Scores(scores.dataset, list(map(scores.of, specs)))
-    _say(shown.notes)
-    if hidden := [spec.name for spec in scores.specs if spec not in specs]:
-        _say([f"Also scored: {', '.join(hidden)}. Name one with -m, or see them all with --format csv."])
+    shown = _one_per_family(scores) if brief and style in WRITERS else scores
+    say(shown.notes)
+    if hidden := [spec.name for spec in scores.specs if spec not in shown.specs]:
+        say([f"Also scored: {', '.join(hidden)}. Name one with -m, or see them all with --format csv."])
 
     def grids() -> list[Grid]:
-        found = measures(shown)
-        footnotes = [*filter(None, [scores.dataset.sample]), *signatures(found)]
-        return [score_grid(scores.dataset.systems, found, Display(), footnotes=footnotes)]
+        summaries = [measure.summary() for measure in measures(shown)]
+        return [score_grid(scores.dataset.systems, summaries, Display(), footnotes=_footnotes(shown))]
 
-    _emit(style, scores.to_dict(), "results", grids)
+    emit(style, scores.to_dict(), "results", grids)
 
 
 @click.command()
 @options.TEXTS
 @options.SCORING
+@click.option("--save", metavar="NAME", help="Save the input as an evaluation, or add its systems to the one so named.")
 def score(**arguments: Any) -> None:
     """Score each system. Without -m: every metric that fits and needs no model."""
-    _emit_scores(_scored(arguments), arguments["style"], brief=not arguments["metrics"])
+    named = _named_metrics(arguments)
+    target = None if arguments["save"] is None else destination(Workspace.default(), arguments["save"])
+    dataset = reading.texts(arguments, against=target.existing.id if target and target.existing else None)
+    scores = _score(dataset, arguments["metrics"], arguments)
+    link = target.save(dataset, scores, named).link if target else None
+    _emit_scores(scores, arguments["style"], brief=not named)
+    if link:
+        sample = f"&sample={arguments['sample']}&seed={arguments['seed']}" if scores.dataset.sample else ""
+        say([f"{link}{sample}"], "Saved. While the app runs, it opens at")
 
 
 @click.command()
 @options.TEXTS
 @options.SCORING
-@click.option("--baseline", metavar="SYSTEM", help="Test the others against this system, instead of all pairs.")
-@click.option("--test", type=click.Choice(list(_TEST_NAMES)), default="bootstrap", show_default=True)
-@click.option("--ratings", metavar="RATINGS", help="Compare on people's ratings too.")
-@options.RATING
+@options.COMPARING
 def compare(**arguments: Any) -> None:
     """Test whether the differences between systems are real."""
-    ratings = _ratings(arguments) if arguments["ratings"] else None
+    ratings = reading.ratings(arguments) if arguments["ratings"] else None
     found = api.compare(
         _scored(arguments),
         baseline=arguments["baseline"],
         ratings=ratings,
-        test=_TEST_NAMES[arguments["test"]],
+        test=arguments["test"],
         seed=arguments["seed"],
     )
-    _say([*found.scores.notes, *found.notes])
+    say([*found.scores.notes, *found.notes])
     grids = [
         comparison_grid(found, Display()),
         *([pair_grid(found.verdicts, Display())] * (arguments["style"] != "latex")),
     ]
     sentences = [verdict.sentence(pair) for verdict in found.verdicts if (pair := verdict.leading_pair)]
-    _emit(arguments["style"], found.to_dict(), "pairs", lambda: grids, sentences)
+    emit(arguments["style"], found.to_dict(), "pairs", lambda: grids, sentences)
 
 
 @click.command()
@@ -130,11 +108,10 @@ def compare(**arguments: Any) -> None:
 @options.SCORING
 def retrieval(**arguments: Any) -> None:
     """Score runs in TREC's, BEIR's or MS MARCO's form."""
-    runs = [options.source(file, arguments, main=True) for file in (*arguments["runs"], *arguments["more_runs"])]
-    dataset = inputs.read_trec(options.source(arguments["qrels"], arguments, main=False), runs)
-    _say([inputs.summary(dataset)], "Read")
-    _say(dataset.notes)
-    _say(map(str, inputs.check_health(dataset)), "Check")
+    _named_metrics(arguments)
+    runs = [reading.source(file, arguments, main=True) for file in (*arguments["runs"], *arguments["more_runs"])]
+    dataset = inputs.read_trec(reading.source(arguments["qrels"], arguments, main=False), runs)
+    say([inputs.summary(dataset)], "Read")
     _emit_scores(_score(dataset, arguments["metrics"] or api.RETRIEVAL_METRICS, arguments), arguments["style"])
 
 
@@ -148,10 +125,10 @@ def agreement(**arguments: Any) -> None:
     """Measure how far raters agree."""
     from scorelens.reports.rating_grids import agreement_grid, coefficient_grid
 
-    found = api.agreement(_ratings(arguments), seed=arguments["seed"])
-    _say([*found.ratings.all_notes, *(f"{d.dimension}: {note}" for d in found.dimensions for note in d.notes)])
+    found = api.agreement(reading.ratings(arguments), seed=arguments["seed"])
+    say([*found.ratings.all_notes, *(f"{d.dimension}: {note}" for d in found.dimensions for note in d.notes)])
     sentences = [dimension.sentence for dimension in found.dimensions]
-    _emit(
+    emit(
         arguments["style"],
         found.to_dict(),
         "dimensions",
@@ -176,31 +153,78 @@ def correlate(**arguments: Any) -> None:
     """Find which metric agrees with people."""
     from scorelens.reports.rating_grids import correlation_grid
 
-    ratings = _ratings(arguments)
+    ratings = reading.ratings(arguments)
     scores = _scored(arguments)
     found = api.correlate(scores, ratings=ratings, coefficient=arguments["coefficient"], seed=arguments["seed"])
-    _say([*scores.notes, *found.notes])
+    say([*scores.notes, *found.notes])
     document: dict[str, Any] = found.to_dict() | scores.dataset.about_sample
     sentences = [verdict["sentence"] for verdict in document["verdicts"] if verdict["level"] == found.usual_level]
-    _emit(arguments["style"], document, "correlations", lambda: [correlation_grid(document)], sentences)
+    emit(arguments["style"], document, "correlations", lambda: [correlation_grid(document)], sentences)
 
 
 @click.command()
-def formats() -> None:
-    """List the outside tools whose files open unedited, in Markdown."""
-    click.echo(catalogue.formats(FORMATS), nl=False)
+@options.TEXTS
+@options.SCORING
+@click.option("--tag", metavar="TAG", help="Slice by this tag, instead of by length.")
+def slices(**arguments: Any) -> None:
+    """Score each system on short and long items, or for each value of a tag."""
+    scores = _scored(arguments)
+    brief = arguments["style"] in WRITERS and not arguments["metrics"]
+    found = api.slices(_one_per_family(scores) if brief else scores, tag=arguments["tag"])
+    say(found.scores.notes)
+    rows = [
+        (spec.label, one.name, f"{one.n:,}", *(Display().number(v, spec.scale) for v in one.scores.values()))
+        for spec, of_metric in zip(found.scores.specs, found.by_metric, strict=True)
+        for one in of_metric
+    ]
+    header, footnotes = ["Metric", "Slice", "Items", *scores.dataset.systems], _footnotes(found.scores)
+    emit(arguments["style"], found.to_dict(), "slices", lambda: [Grid.plain(header, rows, footnotes, labels=2)])
 
 
 @click.command()
-@click.argument("names", nargs=-1, metavar="[METRIC]...")
-def metrics(names: tuple[str, ...]) -> None:
-    """Describe the metrics and their options, in Markdown."""
-    click.echo(
-        catalogue.describe([parse(name).metric for name in names])
-        if names
-        else catalogue.manual(list(REGISTRY.values())),
-        nl=False,
+@options.TEXTS
+@options.SCORING
+@click.option(
+    "--threshold",
+    "thresholds",
+    multiple=True,
+    metavar="STAGE=VALUE",
+    callback=options.pairs,
+    help="A stage fails below this, on 0-100. Stages: context, faithfulness, overlap, answer.",
+)
+def diagnose(**arguments: Any) -> None:
+    """Say whether retrieval or generation is at fault. Name a model metric, such as faithfulness, to use it."""
+    _named_metrics(arguments)
+    limits = {s: float(Option(s, 0.0, "", bounds=(0, 100)).parse(v)) for s, v in arguments["thresholds"].items()}
+    dataset = reading.texts(arguments)
+    names = with_stages(dataset, arguments["metrics"], Workspace.default())
+    found = api.diagnose(_score(dataset, names, arguments | {"rows": None}), thresholds=limits)
+    write_rows(arguments["rows"], found.rows_frame)
+    say(found.scores.notes)
+    rows = [(system, *map(outcomes.count, OUTCOMES)) for system, outcomes in found.outcomes.items()]
+    grid = Grid.plain(["System", *OUTCOMES], rows, [*found.rules, *_footnotes(found.scores)])
+    emit(arguments["style"], found.to_dict(), "outcomes", lambda: [grid], [found.sentence])
+
+
+@click.command()
+@options.TEXTS
+@click.argument("file")
+@options.METRICS
+@options.COMPARING
+@click.option("--title", help="[default: the file's name]")
+def report(**arguments: Any) -> None:
+    """Write FILE: a report (.html), a workbook (.xlsx), or the data with the command that reproduces it (.zip)."""
+    check_report_file(arguments["file"])
+    named = arguments["ratings"]
+    ratings = reading.ratings(arguments) if named else None
+    scores = _scored(arguments)
+    found = api.report(
+        scores if arguments["metrics"] else _one_per_family(scores),
+        ratings=named if names_stored(named, STUDY) else ratings,  # a study's design is in the methods
+        **{name: arguments[name] for name in ("file", "baseline", "test", "seed", "title")},
     )
+    say([*found.scores.notes, *found.notes])
+    click.echo(f"Wrote {arguments['file']}.", err=True)
 
 
-COMMANDS = (score, compare, retrieval, agreement, correlate, metrics, formats)
+COMMANDS = (score, compare, retrieval, agreement, correlate, slices, diagnose, report)

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import combinations
 
-from scorelens.metrics import REGISTRY, Dataset, Need, text
+from scorelens.metrics import REGISTRY, Dataset, Need, memoized, text
 from scorelens.wording import listing, plural
 
 from .reasoning import has_marks
@@ -82,6 +82,7 @@ def _system_findings(dataset: Dataset, system: str, candidates: Sequence[str]) -
         )
 
 
+@memoized(1)
 def check_health(dataset: Dataset) -> list[Finding]:
     findings = []
     if "references" in dataset.given:

@@ -158,17 +158,57 @@ def build(
     return (reasoning.put_back if keep_reasoning else reasoning.set_apart)(dataset, dataset.systems)
 
 
-def extend(dataset: Dataset, tables: Sequence[Mapped], keep_reasoning: bool = False) -> Dataset:
-    """The Dataset with further systems. Its items and existing outputs stay, so their cached scores do."""
+def _as_part(name: str, dataset: Dataset) -> DatasetPart:
     ids = list(dataset.rows)
     outputs = {
         s: {k: o for k, o in zip(ids, found, strict=True) if o != Output()} for s, found in dataset.outputs.items()
     }
     items = dict(zip(ids, dataset.items, strict=True))
     thoughts = {system: dict(found) for system, found in dataset.reasoning.items()}
-    saved = DatasetPart("the evaluation", items, outputs, dataset.reference_names, "id", list(dataset.notes), thoughts)
+    return DatasetPart(name, items, outputs, dataset.reference_names, "id", list(dataset.notes), thoughts)
+
+
+def _without_known_references(dataset: Dataset, part: DatasetPart) -> DatasetPart:
+    """A file of references may be given again. Other ones would change the scores of the systems already there."""
+    if part.outputs or not dataset.reference_counts:
+        return part
+    for key, item in part.items.items():
+        if key in dataset.rows and set(filter(str.strip, item.references)) - {
+            *dataset.items[dataset.rows[key]].references
+        }:
+            raise InputError(
+                f'{part.name} gives another reference for "{key}" than the evaluation has. Leave it out, or save '
+                "under another name."
+            )
+    items = {key: item._replace(references=()) for key, item in part.items.items()}
+    return replace(part, items=items, reference_names=())
+
+
+def _joined(dataset: Dataset, parts: Sequence[DatasetPart]) -> tuple[Dataset, list[str]]:
+    """The Dataset with the parts' systems, and those systems' names."""
+    saved, *aligned = _runs_apart(align([_as_part("the evaluation", dataset), *parts]))
+    whole = _merge([saved, *(_without_known_references(dataset, part) for part in aligned)])
+    given = list(dict.fromkeys(system for part in aligned for system in part.outputs))
+    return replace(_dataset(whole, dataset.normalized), sample=dataset.sample), given
+
+
+def read_against(dataset: Dataset, tables: Sequence[Mapped], keep_reasoning: bool = False) -> Dataset:
+    """The tables' systems alone, on the Dataset's items."""
     parts = [read_part(mapped, dataset.normalized) for mapped in tables]
-    parts = [part if len(part.items) <= len(ids) else grouping.group(part, None) for part in parts]
-    extended = _dataset(_merge(_runs_apart(align([saved, *parts]))), dataset.normalized)
-    added = [system for system in extended.systems if system not in dataset.outputs]
-    return (reasoning.put_back if keep_reasoning else reasoning.set_apart)(extended, added)
+    parts = [part if len(part.items) <= len(dataset.items) else grouping.group(part, None) for part in parts]
+    joined, given = _joined(dataset, parts)
+    if not given:
+        raise InputError(f"There are no system outputs in {listing([part.name for part in parts])}.")
+    added = [system for system in given if system not in dataset.outputs]
+    return (reasoning.put_back if keep_reasoning else reasoning.set_apart)(joined, added).narrow(given)
+
+
+def merge(dataset: Dataset, more: Dataset) -> Dataset:
+    """The Dataset with the systems and numeric columns of another. Its items and outputs stay as they are."""
+    if more.normalized != dataset.normalized:
+        raise InputError("Only one of the two has its Unicode normalised. Read them alike (--no-normalize).")
+    return replace(_joined(dataset, [_as_part("the input", more)])[0], reading=more.reading)
+
+
+def extend(dataset: Dataset, tables: Sequence[Mapped], keep_reasoning: bool = False) -> Dataset:
+    return merge(dataset, read_against(dataset, tables, keep_reasoning))

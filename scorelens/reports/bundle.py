@@ -5,6 +5,7 @@ import json
 import shlex
 import zipfile
 from collections.abc import Iterable, Iterator
+from pathlib import Path
 from typing import Any
 
 from scorelens.analysis.comparison import Comparison
@@ -41,12 +42,19 @@ def _outputs(dataset: Dataset) -> Iterator[dict[str, Any]]:
             )
 
 
+def _plugins(comparison: Comparison) -> dict[str, Path]:
+    """The files of the user's own metrics, by their names in the bundle."""
+    files = dict.fromkeys(filter(None, (spec.metric.plugin for spec in comparison.scores.specs)))
+    return {f"plugin-{number}.py": file for number, file in enumerate(files, 1)}
+
+
 def command(comparison: Comparison) -> str:
     """Quoted for a POSIX shell."""
     dataset = comparison.scores.dataset
     paired = len(dataset.systems) > 1
     words = ["scorelens", "compare" if paired else "score", "items.jsonl", "outputs.jsonl"]
     words += [word for spec in comparison.scores.specs for word in ("-m", str(spec))]
+    words += [word for name in _plugins(comparison) for word in ("--plugin", name)]
     # The texts are already as they were scored.
     if any(has_marks(output.text) for outputs in dataset.outputs.values() for output in outputs):
         words.append("--keep-reasoning")
@@ -76,4 +84,6 @@ def bundle(comparison: Comparison) -> bytes:
     with zipfile.ZipFile(buffer, "w", zipfile.ZIP_DEFLATED) as archive:
         for name, content in files.items():
             archive.writestr(name, content)
+        for name, file in _plugins(comparison).items():
+            archive.writestr(name, file.read_bytes())
     return buffer.getvalue()

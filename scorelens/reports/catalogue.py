@@ -25,7 +25,7 @@ in the app, chooses another. A tool's own scores, time, tokens and cost become n
 a format leaves out (`--map`) has the file read as a [plain table](input-formats.md).
 """
 _KINDS = {"Texts": ("texts",), "Retrieval": ("qrels", "run"), "Ratings": ("ratings",)}
-_ENGINES = {Engine.COUNTING: "", Engine.MODEL: ", a model", Engine.ENDPOINT: ", an endpoint"}
+_ENGINES = {Engine.COUNTING: "", Engine.MODEL: ", a model", Engine.ENDPOINT: ", an endpoint", Engine.FUNCTION: ""}
 
 
 def _table(header: Sequence[str], rows: Iterable[Sequence[str]]) -> list[str]:

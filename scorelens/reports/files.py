@@ -8,6 +8,7 @@ from typing import Any
 
 import pandas as pd
 
+from scorelens.analysis.comparison import Comparison
 from scorelens.metrics import InputError
 from scorelens.ratings import Ratings
 
@@ -58,6 +59,11 @@ def to_xlsx(sheets: Mapping[str, pd.DataFrame]) -> bytes:
             )
             _texts(frame, _flat).to_excel(writer, sheet_name=name, index=False, freeze_panes=(1, 0))
     return buffer.getvalue()
+
+
+def workbook(comparison: Comparison) -> bytes:
+    corpus = flat_frame(comparison.to_dict(), "results")
+    return to_xlsx({"Corpus": corpus, "Pairs": comparison.to_frame(), "Rows": comparison.scores.rows_frame()})
 
 
 def to_json(document: object) -> str:

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from scorelens.analysis.comparison import Comparison
-from scorelens.analysis.measure import Measure
+from scorelens.analysis.measure import Measure, Summary
 from scorelens.analysis.resampling import Interval
 from scorelens.analysis.verdict import LEVEL, TESTS, Verdict
 from scorelens.metrics import Scale
@@ -66,19 +66,18 @@ class Display:
         return f"{self.number(span[0], scale)} to {self.number(span[1], scale)}" if span else ""
 
 
-def heading(measure: Measure) -> str:
+def heading(measure: Measure | Summary) -> str:
     return measure.label + " ↓" * (measure.scale.higher_is_better is False)
 
 
 def score_grid(
     systems: Sequence[str],
-    measures: Sequence[Measure],
+    measures: Sequence[Summary],
     display: Display,
-    intervals: Sequence[Sequence[Interval | None]] = (),
     marks: Sequence[Sequence[str]] = (),
     footnotes: Sequence[str] = (),
 ) -> Grid:
-    """Systems by measures. `intervals` and `marks` (systems that get a dagger) have an entry per measure."""
+    """Systems by measures. `marks` (systems that get a dagger) has an entry per measure."""
     columns = []
     uneven: dict[tuple[int, int], list[str]] = {}
     for k, measure in enumerate(measures):
@@ -88,13 +87,13 @@ def score_grid(
                 display.number(measure.scores[at], measure.scale),
                 system in best,
                 bool(marks) and system in marks[k],
-                display.span(intervals[k][at], measure.scale) if intervals else "",
+                display.span(measure.intervals[at], measure.scale) if measure.intervals else "",
             )
             for at, system in enumerate(measure.systems)
         }
         columns.append([cells.get(system, Cell("n/a")) for system in systems])
         if best and measure.uneven:
-            uneven.setdefault((int(measure.common.sum()), measure.uneven), []).append(measure.label)
+            uneven.setdefault((measure.common, measure.uneven), []).append(measure.label)
     notes = list(footnotes)
     for (common, dropped), labels in uneven.items():
         scope = f"{listing(labels)}: " if len(labels) < len(measures) else ""
@@ -127,9 +126,8 @@ def comparison_grid(comparison: Comparison, display: Display) -> Grid:
     marks = [_differs(verdict, comparison.baseline) for verdict in verdicts]
     notes = list(filter(None, [comparison.scores.dataset.sample, key if tested else ""]))
     notes += (comparison.ratings.all_notes if comparison.ratings else []) + signatures(measures)
-    return score_grid(
-        comparison.scores.dataset.systems, measures, display, [v.intervals for v in verdicts], marks, notes
-    )
+    summaries = [verdict.measure.summary(verdict.intervals) for verdict in verdicts]
+    return score_grid(comparison.scores.dataset.systems, summaries, display, marks, notes)
 
 
 def pair_grid(verdicts: Sequence[Verdict], display: Display) -> Grid:

@@ -30,7 +30,7 @@ def rating_measures(ratings: Ratings) -> list[Measure]:
 
 
 def means_grid(measures: list[Measure]) -> Grid:
-    grid = score_grid(measures[0].systems, measures, _PLAIN, [measure.intervals() for measure in measures])
+    grid = score_grid(measures[0].systems, [measure.summary(measure.intervals()) for measure in measures], _PLAIN)
     return Grid(["System", *(m.dimension.capitalize() for m in measures)], grid.rows, grid.footnotes)
 
 

@@ -1,8 +1,7 @@
-"""Runs metrics over a Dataset."""
+"""Runs metrics over a Dataset. Pages use only the results and jobs named here."""
 
-from .cache import StatsCache
 from .engine import Progress, Run
+from .jobs import Job
 from .results import Result, Scores
-from .workers import cluster
 
-__all__ = ["Progress", "Result", "Run", "Scores", "StatsCache", "cluster"]
+__all__ = ["Job", "Progress", "Result", "Run", "Scores"]

@@ -1,24 +1,23 @@
-"""Scores one metric over a Dataset, in chunks that can be cached, spread over workers and cancelled."""
+"""Scores one metric over a Dataset, in chunks that can be stored, spread over workers and cancelled."""
 
 import os
 import threading
 import time
 from collections import deque
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from concurrent.futures import Executor, Future, ThreadPoolExecutor
 from contextlib import nullcontext
 from dataclasses import dataclass
 from itertools import repeat
-from weakref import WeakKeyDictionary
 
 import numpy as np
 
 from scorelens.metrics import (
+    BLOCK_ROWS,
     NO_ANSWER,
     VERSION,
     Counts,
     Dataset,
-    Engine,
     InputError,
     Metric,
     Need,
@@ -26,20 +25,18 @@ from scorelens.metrics import (
     Scorer,
     Segment,
     Spec,
-    digest,
     hub,
 )
 
-from .cache import StatsCache
+from .keys import Keys
 from .results import Result
+from .stores import Entry, Store
 from .workers import Work, count_chunk
 
-CHUNK_ITEMS = 512
 SECONDS_PER_CHARACTER_AND_MB = 4e-7  # roberta-large on two CPU cores; an estimate only
 
-# A block, one system's run of rows, is the unit of caching; a chunk of blocks is the unit of work.
+# A block, one system's run of rows, is the unit of storage; a chunk of blocks is the unit of work.
 Block = tuple[str, range]
-_content_keys: WeakKeyDictionary[Dataset, dict[tuple[str | None, range], str]] = WeakKeyDictionary()
 
 
 class Cancelled(Exception):
@@ -98,34 +95,57 @@ def _signature(scorer: Scorer, spec: Spec, dataset: Dataset) -> str:
 
 
 class Run:
-    """One metric on one Dataset. Its models must have been fetched."""
+    """One metric on one Dataset. Its models must have been fetched. What `old_cache` holds moves to the `store`."""
 
-    def __init__(self, dataset: Dataset, spec: Spec, cache: StatsCache | None = None) -> None:
+    def __init__(
+        self, dataset: Dataset, spec: Spec, store: Store | None = None, old_cache: Store | None = None
+    ) -> None:
         if lacking := spec.metric.lacks(dataset):
             raise InputError(f"{spec.label} needs {' and '.join(map(str, lacking))}, which this input does not have.")
-        self.dataset, self.spec, self.cache = dataset, spec, cache
+        self.dataset, self.spec, self._store, self._old_cache = dataset, spec, store, old_cache
         self.scorer = spec.prepare(dataset)
         self.signature = _signature(self.scorer, spec, dataset)
+        self.to_retry = 0  # rows that failed for a passing reason
         self._counts = {s: Counts(np.full((len(dataset.items), self.scorer.width), np.nan)) for s in dataset.systems}
-        self._costly = spec.metric.engine is not Engine.COUNTING
-        self.to_retry = 0  # rows that failed for a passing reason, which another run would retry
+        self._costly = spec.metric.is_stored
+        self._keys, self._scorer_signature = Keys(spec.metric, self.scorer), self.scorer.signature()
+        self._alike: dict[Block, list[Block]] = {}  # by the block that is counted, all with its content
         self._pending: list[list[Block]] | None = None
 
-    def _key(self, block: Block) -> str:
+    def _segment(self, block: Block) -> Segment:
         system, rows = block
-        keys = _content_keys.setdefault(self.dataset, {})
-        if (None, rows) not in keys:
-            keys[None, rows] = digest([item[1:4] for item in self.dataset.items[rows.start : rows.stop]])
-        if block not in keys:
-            keys[block] = digest(self.dataset.outputs[system][rows.start : rows.stop])
-        # The number of references in the rest of the Dataset changes no row, so a sample shares its work.
-        return digest([self.spec.metric.id, self.scorer.signature(), VERSION, keys[None, rows], keys[block]])
+        return self.dataset.segment(system, rows.start)
 
-    def _restore(self, block: Block) -> bool:
-        found = self.cache.get(self._key(block)) if self.cache else None
-        if found is not None:
-            self._keep(block, found)
-        return found is not None
+    def _key(self, block: Block) -> str:
+        return self._keys.of_row(self._segment(block)) if self._costly else self._keys.of_rows(self.dataset, *block)
+
+    def _entry(self, block: Block, counts: Counts) -> Entry:
+        return Entry(self._key(block), counts, self._scorer_signature, self._segment(block).output.text)
+
+    def _stored(self, by_key: Mapping[str, Sequence[Block]]) -> dict[str, Entry]:
+        found = self._store.get(list(by_key)) if self._store else {}
+        if self._store and self._old_cache:
+            missing = (block for key, blocks in by_key.items() if key not in found for block in blocks)
+            old_keys = {self._keys.in_cache_of_0_1_0(self._segment(block)): block for block in missing}
+            moved = [self._entry(old_keys[key], old.counts) for key, old in self._old_cache.get(list(old_keys)).items()]
+            self._store.put(moved)
+            found |= {entry.key: entry for entry in moved}
+        if others := {entry.signature for entry in found.values()} - {"", self._scorer_signature}:
+            self.scorer.remarks.append(f"Some rows were stored under other library versions: {min(others)}.")
+        return found
+
+    def _restore(self, blocks: Sequence[Block]) -> None:
+        """Take what is stored, and note in `_alike` what has still to be counted."""
+        if not (self._store or self._costly):
+            self._alike = {block: [block] for block in blocks}
+            return
+        by_key: dict[str, list[Block]] = {}
+        for block in blocks:
+            by_key.setdefault(self._key(block), []).append(block)
+        for key, entry in self._stored(by_key).items():
+            for block in by_key.pop(key):
+                self._keep(block, entry.counts)
+        self._alike = {alike[0]: alike for alike in by_key.values()}
 
     def _keep(self, block: Block, counts: Counts) -> None:
         system, rows = block
@@ -135,13 +155,14 @@ class Run:
         whole.rationales.update({row + rows.start: text for row, text in counts.rationales.items()})
 
     def pending(self) -> list[list[Block]]:
-        """The chunks that the cache does not hold."""
+        """The chunks that are not stored."""
         if self._pending is not None:
             return self._pending
         dataset, size = self.dataset, len(self.dataset.items)
-        step = size if not self.spec.metric.additive else 1 if self._costly else CHUNK_ITEMS
-        spans = (range(start, min(start + step, size)) for start in range(0, size, step))
-        chunks = [[(s, rows) for s in dataset.systems if not self._restore((s, rows))] for rows in spans]
+        step = size if not self.spec.metric.additive else 1 if self._costly else BLOCK_ROWS
+        spans = [range(start, min(start + step, size)) for start in range(0, size, step)]
+        self._restore([(system, rows) for rows in spans for system in dataset.systems])
+        chunks = [[(s, rows) for s in dataset.systems if (s, rows) in self._alike] for rows in spans]
         chunks = [chunk for chunk in chunks if chunk]
         if not self.spec.metric.additive:
             chunks = [[block] for chunk in chunks for block in chunk]
@@ -159,7 +180,10 @@ class Run:
     def _cost(self, chunk: Sequence[Block]) -> int:
         if not self._costly:
             return sum(len(rows) for _, rows in chunk)
-        return sum(20 + self.scorer.characters_read(self.dataset.segment(s, rows.start)) for s, rows in chunk)
+        return sum(20 + self.scorer.characters_read(self._segment(block)) for block in chunk)
+
+    def _size(self, chunk: Sequence[Block]) -> int:
+        return sum(len(rows) for block in chunk for _, rows in self._alike[block])
 
     def segments_left(self) -> int:
         """How many segments have still to go to the model or endpoint."""
@@ -194,13 +218,14 @@ class Run:
             parts[places[row] // size].rationales[places[row] % size] = rationale
         to_retry = {places[row] // size for row in counts.to_retry}
         self.to_retry += len(to_retry)
-        for k, (block, part) in enumerate(zip(chunk, parts, strict=True)):
-            self._keep(block, part)
-            if self.cache and k not in to_retry:
-                self.cache.put(self._key(block), part)
+        for block, part in zip(chunk, parts, strict=True):
+            for alike in self._alike[block]:
+                self._keep(alike, part)
+        if self._store:
+            self._store.put([self._entry(chunk[k], parts[k]) for k in range(len(chunk)) if k not in to_retry])
 
     def _work(self, executor: Executor, ahead: int, cancel: threading.Event) -> Iterator[list[Block]]:
-        """Yields each chunk once it is finished and cached, with up to `ahead` in flight."""
+        """Yields each chunk once it is finished and stored, with up to `ahead` in flight."""
         waiting = deque(self.pending())
         flying: deque[tuple[list[Block], list[int], list[Note], Future[Counts]]] = deque()
         while waiting or flying:
@@ -219,20 +244,20 @@ class Run:
         report: Callable[[Progress], None] = lambda progress: None,
         cancel: threading.Event | None = None,
     ) -> list[Result]:
-        """A result per system. On `cancel`, chunks in flight are finished and cached before Cancelled is raised."""
+        """A result per system. On `cancel`, chunks in flight are finished and stored before Cancelled is raised."""
         total, started = self.dataset.size, time.monotonic()
-        done = total - sum(len(rows) for chunk in self.pending() for _, rows in chunk)
+        done = total - sum(map(self._size, self.pending()))
         cost, spent = sum(map(self._cost, self.pending())), 0
         report(Progress(done, total))
         threads = min(self.scorer.threads, os.cpu_count() or 1)
         ahead = getattr(executor, "capacity", threads)
         with nullcontext(executor) if executor else ThreadPoolExecutor(threads) as pool:
             for chunk in self._work(pool, ahead, cancel or threading.Event()):
-                done, spent = done + sum(len(rows) for _, rows in chunk), spent + self._cost(chunk)
+                done, spent = done + self._size(chunk), spent + self._cost(chunk)
                 report(Progress(done, total, (time.monotonic() - started) * (cost - spent) / spent))
         self._pending = []
         for counts in self._counts.values():
             counts.notes.sort()
-        if self.cache and self.cache.fault:
-            self.scorer.remarks.append(self.cache.fault)
+        if self._store and self._store.fault:
+            self.scorer.remarks.append(self._store.fault)
         return [Result(s, self.spec, self.scorer, self.dataset, c, self.signature) for s, c in self._counts.items()]

@@ -1,18 +1,26 @@
-"""Scoring in the background of the app. Jobs belong to the process, so they outlive a click or a page."""
+"""Scoring in the background of the app. Jobs belong to the Workspace, so they outlive a click or a page."""
 
 import logging
 import threading
-from collections import OrderedDict
 from collections.abc import Callable, Iterator
 from concurrent.futures import BrokenExecutor, Executor
 from contextlib import AbstractContextManager, contextmanager, nullcontext
 from dataclasses import dataclass, field
-from functools import lru_cache
+from weakref import WeakValueDictionary
 
-from scorelens import settings
-from scorelens.metrics import Dataset, Engine, Explanation, ScorelensError, Scorer, Segment, Spec, UnavailableError, hub
+from scorelens.metrics import (
+    Dataset,
+    Engine,
+    Explanation,
+    ScorelensError,
+    Scorer,
+    Segment,
+    Spec,
+    UnavailableError,
+    hub,
+    memoized,
+)
 
-from .cache import StatsCache
 from .engine import Cancelled, Progress, Run
 from .results import Result
 from .workers import Worker, cluster
@@ -20,7 +28,6 @@ from .workers import Worker, cluster
 UNASKED_SECONDS = 30
 IN_PROCESS_SEGMENTS = 100_000
 QUICK_QUEUE = 8
-JOBS_KEPT = 128
 WORKER_DIED = (
     "The worker process stopped, perhaps out of memory. Finished work is kept, and a "
     "new worker starts when you try again."
@@ -49,27 +56,32 @@ class Job:
         return not self.idle.is_set()
 
 
-class Jobs:
-    """Quick jobs (the Playground, breakdowns) have a worker of their own and a bounded queue, and store nothing."""
+@memoized(128)
+def _holder(dataset: Dataset, spec: Spec, quick: bool) -> list[Job]:
+    """A finished job lives as long as the Dataset that asked for it, and no longer."""
+    return []
 
-    def __init__(self) -> None:
+
+class Jobs:
+    """Quick jobs (the Playground, breakdowns) have a worker of their own and a bounded queue, and store nothing.
+    The others are begun by `stored_run`."""
+
+    def __init__(self, stored_run: Callable[[Dataset, Spec], Run], scheduler: str | None = None) -> None:
+        self._stored_run, self._scheduler = stored_run, scheduler
         self._quick, self._long = Worker(niceness=5), Worker(niceness=15)
         self._queue = threading.BoundedSemaphore(QUICK_QUEUE)
-        self._jobs: dict[bool, OrderedDict[tuple[str, Spec], Job]] = {True: OrderedDict(), False: OrderedDict()}
+        self._jobs: WeakValueDictionary[tuple[str, Spec, bool], Job] = WeakValueDictionary()
         self._lock = threading.Lock()
-        self._explained = lru_cache(maxsize=64)(self._explain_in_worker)
 
     def job(self, dataset: Dataset, spec: Spec, quick: bool = False) -> Job:
         """The job for this work, begun if it is new. It stops short of anything the user must agree to."""
-        key, jobs = (dataset.fingerprint, spec), self._jobs[quick]
+        key = (dataset.fingerprint, spec, quick)
         with self._lock:
-            job = jobs.get(key)
+            job = self._jobs.get(key)
             if job is None or (job.missing_model and not job.busy and hub.folder(job.missing_model)):
-                job = jobs[key] = Job(spec, dataset, quick)
+                job = self._jobs[key] = Job(spec, dataset, quick)
                 self._launch(job, agreed=False)
-            jobs.move_to_end(key)
-            for old in [k for k, kept in jobs.items() if not kept.busy][:-JOBS_KEPT]:
-                del jobs[old]
+            _holder(dataset, spec, quick)[:] = [job]
         return job
 
     def resume(self, job: Job) -> None:
@@ -81,9 +93,8 @@ class Jobs:
     def forget(self, metric: str) -> None:
         """Drop a metric's finished jobs, after something that its signature depends on was installed."""
         with self._lock:
-            for jobs in self._jobs.values():
-                for key in [key for key, job in jobs.items() if job.spec.metric.id == metric and not job.busy]:
-                    del jobs[key]
+            for key in [key for key, job in self._jobs.items() if job.spec.metric.id == metric and not job.busy]:
+                del self._jobs[key]
 
     def _launch(self, job: Job, agreed: bool) -> None:
         job.idle.clear()
@@ -115,7 +126,7 @@ class Jobs:
         if job.missing_model:
             job.proposal = hub.download_megabytes(job.missing_model)
             return
-        run = Run(job.dataset, job.spec, None if job.quick else StatsCache.default())
+        run = Run(job.dataset, job.spec) if job.quick else self._stored_run(job.dataset, job.spec)
         engine = job.spec.metric.engine
         if not agreed and engine is Engine.ENDPOINT and run.pending():
             job.proposal = run.segments_left()
@@ -128,12 +139,11 @@ class Jobs:
 
     def _executor(self, job: Job) -> AbstractContextManager[Executor | None]:
         engine = job.spec.metric.engine
-        if engine is Engine.ENDPOINT or (engine is Engine.COUNTING and job.dataset.size <= IN_PROCESS_SEGMENTS):
+        if not engine.travels or (engine is Engine.COUNTING and job.dataset.size <= IN_PROCESS_SEGMENTS):
             return nullcontext()
         if job.quick:
             return self._quick_turn()
-        address = settings.scheduler()
-        return cluster(address) if address else nullcontext(self._long)
+        return cluster(self._scheduler) if self._scheduler else nullcontext(self._long)
 
     @contextmanager
     def _quick_turn(self) -> Iterator[Executor]:
@@ -144,6 +154,7 @@ class Jobs:
         finally:
             self._queue.release()
 
+    @memoized(64)
     def _explain_in_worker(self, scorer: Scorer, segment: Segment) -> Explanation:
         try:
             with self._quick_turn() as worker:
@@ -154,12 +165,12 @@ class Jobs:
     def explain(self, result: Result, row: int) -> Explanation:
         segment = result.dataset.segment(result.system, row)
         if result.spec.metric.engine is Engine.MODEL:
-            return self._explained(result.scorer, segment)
+            return self._explain_in_worker(result.scorer, segment)
         return result.scorer.explain(segment)
 
     def close(self) -> None:
-        for jobs in self._jobs.values():
-            for job in list(jobs.values()):
+        with self._lock:
+            for job in self._jobs.values():
                 job.cancel.set()
         self._quick.shutdown()
         self._long.shutdown()

@@ -85,10 +85,12 @@ class Result:
 
 @dataclass(frozen=True, eq=False)
 class Scores:
-    """Every system on every metric. `by_metric` holds, for each metric, a result per system."""
+    """Every system on every metric. `by_metric` holds, for each metric, a result per system. If the scores were
+    saved, `link` opens them in the app."""
 
     dataset: Dataset
     by_metric: Sequence[Sequence[Result]]
+    link: str | None = None
 
     @property
     def specs(self) -> list[Spec]:

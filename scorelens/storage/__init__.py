@@ -1,4 +1,4 @@
-"""The database: tables, migrations, saved evaluations and backups."""
+"""The database: tables, migrations, the stored form of a Dataset, and backups."""
 
 from .database import Database
 

@@ -10,17 +10,18 @@ import sqlalchemy as sa
 from scorelens.metrics import InputError
 
 from .database import Database, copy_sqlite
-from .tables import evaluations, metadata, preferences, sign_ins, studies
+from .tables import evaluations, metadata, preferences, results, sign_ins, studies
 
 
-def _copy(source: Database, target: sa.Connection) -> None:
+def _copy(source: Database, target: Database, writing: sa.Connection) -> None:
     with source.read() as reading:
         if not source.file:  # all tables as of one moment, which SQLite gives anyway
             reading.exec_driver_sql("SET TRANSACTION ISOLATION LEVEL REPEATABLE READ")
         for table in metadata.sorted_tables:
             batch = 1 if "data" in table.c else 5000
             for rows in reading.execute(table.select().execution_options(yield_per=batch)).mappings().partitions():
-                target.execute(table.insert(), [dict(row) for row in rows])
+                insert = target.insert_new(table) if table is results else table.insert()
+                writing.execute(insert, [dict(row) for row in rows])
 
 
 def backup(db: Database, file: Path) -> None:
@@ -30,7 +31,7 @@ def backup(db: Database, file: Path) -> None:
         draft = Path(folder, "backup.db")
         copy = Database(f"sqlite:///{draft}")
         with copy.write() as connection:
-            _copy(db, connection)
+            _copy(db, copy, connection)
         copy.engine.dispose()
         with closing(sqlite3.connect(draft)) as plain:
             plain.execute("PRAGMA journal_mode=DELETE")  # one file, which opens on read-only media too
@@ -57,6 +58,6 @@ def restore(db: Database, file: Path) -> None:
                     )
                 for table in (preferences, sign_ins):
                     connection.execute(table.delete())
-                _copy(copy, connection)
+                _copy(copy, db, connection)
         finally:
             copy.engine.dispose()

@@ -1,49 +1,78 @@
-"""A Dataset as compressed JSON, a list per field. A field added later is absent from old data, and takes its
-default."""
+"""A Dataset as compressed JSON, a list per field: whole for a study, and in parts for an evaluation. A field added
+later is absent from old data, and takes its default."""
 
 import json
 import zlib
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from itertools import repeat
 from typing import Any, NamedTuple, TypeVar
+
+import msgspec
 
 from scorelens.metrics import Dataset, Item, Output
 
 Row = TypeVar("Row", Item, Output)
+_ABOUT = ("reference_names", "notes", "normalized", "reading", "sample")
+
+
+def _packed(document: object) -> bytes:
+    return zlib.compress(json.dumps(document).encode(), 3)
+
+
+def _unpacked(data: bytes) -> Any:
+    return json.loads(zlib.decompress(data))
 
 
 def _columns(rows: Sequence[NamedTuple]) -> dict[str, Any]:
     return dict(zip(rows[0]._fields, zip(*rows, strict=True), strict=True))
 
 
-def _frozen(value: Any) -> Any:
-    return tuple(map(_frozen, value)) if type(value) is list else value
-
-
-def _rows(kind: type[Row], columns: dict[str, Any]) -> tuple[Row, ...]:
+def _rows(kind: type[Row], columns: Mapping[str, Any]) -> tuple[Row, ...]:
     fields: list[Iterable[Any]] = [
-        map(_frozen, columns[name]) if name in columns else repeat(kind._field_defaults[name]) for name in kind._fields
+        msgspec.convert(columns[name], list[type_]) if name in columns else repeat(kind._field_defaults[name])  # type: ignore[valid-type]
+        for name, type_ in kind.__annotations__.items()
     ]
-    return tuple(map(kind, *fields))
+    return tuple(map(tuple.__new__, repeat(kind), zip(*fields, strict=False)))
+
+
+def _dataset(
+    about: Mapping[str, Any], items: Any, outputs: Mapping[str, tuple[Output, ...]], reasoning: Any
+) -> Dataset:
+    rest = {name: msgspec.convert(about[name], Dataset.__annotations__[name]) for name in _ABOUT if name in about}
+    return Dataset(_rows(Item, items), outputs, reasoning=reasoning, **rest)
+
+
+def about(dataset: Dataset) -> dict[str, Any]:
+    """All but the items and the systems."""
+    return {name: getattr(dataset, name) for name in _ABOUT}
+
+
+def encode_items(dataset: Dataset) -> bytes:
+    return _packed(_columns(dataset.items))
+
+
+def encode_system(dataset: Dataset, system: str) -> bytes:
+    return _packed({"outputs": _columns(dataset.outputs[system]), "reasoning": dataset.reasoning.get(system, {})})
+
+
+def decode_parts(about: Mapping[str, Any], items: bytes, systems: Iterable[tuple[str, bytes]]) -> Dataset:
+    outputs, reasoning = {}, {}
+    for system, data in systems:
+        document = _unpacked(data)
+        outputs[system] = _rows(Output, document["outputs"])
+        if document["reasoning"]:
+            reasoning[system] = document["reasoning"]
+    return _dataset(about, _unpacked(items), outputs, reasoning)
 
 
 def encode(dataset: Dataset) -> bytes:
-    document = {
-        "items": _columns(dataset.items),
-        "outputs": {system: _columns(outputs) for system, outputs in dataset.outputs.items()},
-        "reference_names": dataset.reference_names,
-        "notes": dataset.notes,
-        "normalized": dataset.normalized,
-        "reasoning": dataset.reasoning,
-        "reading": dataset.reading,
-        "sample": dataset.sample,
-    }
-    return zlib.compress(json.dumps(document).encode(), 3)
+    outputs = {system: _columns(found) for system, found in dataset.outputs.items()}
+    return _packed(
+        {"items": _columns(dataset.items), "outputs": outputs, "reasoning": dataset.reasoning} | about(dataset)
+    )
 
 
 def decode(data: bytes) -> Dataset:
-    document = json.loads(zlib.decompress(data))
+    document = _unpacked(data)
     outputs = {system: _rows(Output, columns) for system, columns in document["outputs"].items()}
-    items = _rows(Item, document["items"])
-    rest = {name: _frozen(value) for name, value in document.items() if name not in ("items", "outputs")}
-    return Dataset(items, outputs, **rest)
+    return _dataset(document, document["items"], outputs, document.get("reasoning", {}))

@@ -1,25 +1,26 @@
 """Opens SQLite or PostgreSQL, migrates it, and hands out transactions."""
 
 import logging
+import shutil
 import sqlite3
 import threading
 import time
 from collections.abc import Iterator
 from contextlib import AbstractContextManager, closing, contextmanager, nullcontext
-from functools import cache
 from pathlib import Path
 from typing import Any
 
 import sqlalchemy as sa
+from sqlalchemy.dialects import postgresql, sqlite
 
-from scorelens import settings
 from scorelens.metrics import UnavailableError
 
 from .tables import preferences
 
 MIGRATIONS = Path(__file__).with_name("migrations")
 _MIGRATION_LOCK = 7_265_636
-_opening = threading.Lock()
+_SQLITE_MISTAKES = ("SQLITE_ERROR", "SQLITE_MISMATCH", "SQLITE_CONSTRAINT_NOTNULL", "SQLITE_CONSTRAINT_CHECK")
+_NOT_NULL, _NO_PRIVILEGE = "23502", "42501"  # PostgreSQL's codes
 
 
 def _configure_sqlite(connection: sqlite3.Connection, _: object) -> None:
@@ -31,6 +32,14 @@ def _configure_sqlite(connection: sqlite3.Connection, _: object) -> None:
 def _begin_sqlite(connection: sa.Connection) -> None:
     # A writer takes its lock at once; one that read first could be refused it without waiting.
     connection.exec_driver_sql("BEGIN IMMEDIATE" if connection.get_execution_options().get("writing") else "BEGIN")
+
+
+def _is_our_mistake(error: sa.exc.SQLAlchemyError) -> bool:
+    """A wrong query, as opposed to an outage, a full disk, a lack of rights or a clash with another writer."""
+    cause = getattr(error, "orig", None)
+    code = getattr(cause, "sqlite_errorname", None) or getattr(cause, "sqlstate", None)
+    wrong_kind = isinstance(error, sa.exc.ProgrammingError | sa.exc.DataError) and code != _NO_PRIVILEGE
+    return wrong_kind or code in (*_SQLITE_MISTAKES, _NOT_NULL)
 
 
 def _upgrade(connection: sa.Connection, migrations: Path) -> None:
@@ -71,17 +80,14 @@ class Database:
             self._one_writer = threading.Lock()  # threads queue here, not in SQLite's sleep-and-retry loop
         self._migrate(migrations)
 
-    @staticmethod
-    def default() -> "Database":
-        with _opening:
-            return _opened(settings.database_url())
-
     @contextmanager
     def _transaction(self, writing: bool) -> Iterator[sa.Connection]:
         try:
             with self.engine.connect() as connection, connection.execution_options(writing=writing).begin():
                 yield connection
         except (sa.exc.DBAPIError, sa.exc.TimeoutError) as error:
+            if _is_our_mistake(error):
+                raise
             logging.getLogger(__name__).warning("Database error: %s", error)
             raise UnavailableError(
                 "The database cannot be reached, or refused the change. Try again in a moment."
@@ -111,8 +117,16 @@ class Database:
                     f"This database was written by a newer Scorelens (schema {current}). Upgrade Scorelens to open it."
                 )
             if current and self.file:
-                copy_sqlite(self.file, self.file.with_name(f"{self.file.name}.schema-{current}.{time.time():.0f}.bak"))
+                draft = self.file.with_name(f"{self.file.name}.copying")  # so that a kill leaves no broken .bak
+                draft.unlink(missing_ok=True)
+                copy_sqlite(self.file, draft)
+                shutil.copymode(self.file, draft)
+                draft.replace(self.file.with_name(f"{self.file.name}.schema-{current}.{time.time():.0f}.bak"))
             _upgrade(connection, migrations)
+
+    def insert_new(self, table: sa.Table) -> sa.Insert:
+        """An insert that passes over rows whose key is there already."""
+        return (sqlite.insert if self.file else postgresql.insert)(table).on_conflict_do_nothing()
 
     def preference(self, name: str) -> Any:
         with self.read() as connection:
@@ -131,6 +145,3 @@ def copy_sqlite(source: Path, target: Path) -> None:
         closing(sqlite3.connect(target)) as new,
     ):
         old.backup(new)
-
-
-_opened = cache(Database)

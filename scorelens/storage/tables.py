@@ -34,10 +34,13 @@ def _required(name: str, kind: Any) -> Column[Any]:
 
 def _owner(name: str, table: str, primary_key: bool = False) -> Column[str]:
     key = ForeignKey(f"{table}.id", ondelete="CASCADE")
-    return Column(name, String(16), key, nullable=False, primary_key=primary_key, index=name != "rater_id")
+    return Column(
+        name, String(16), key, nullable=False, primary_key=primary_key, index=name in ("study_id", "output_id")
+    )
 
 
-# Times are seconds since 1970. `data` is a Dataset, as written by storage.codec.
+# Times are seconds since 1970. `data` and `about` are written by storage.codec. `data` holds the items alone.
+# `summaries` holds the corpus scores and intervals as last shown, which spare a large evaluation the wait.
 evaluations = Table(
     "evaluations",
     metadata,
@@ -46,9 +49,32 @@ evaluations = Table(
     _required("created", Double),
     _required("revision", Integer),
     _required("items", Integer),
-    _required("systems", JSON),
     Column("metrics", JSON),
     _required("data", LargeBinary),
+    Column("about", JSON),
+    Column("summaries", JSON),
+)
+
+# One system's outputs and reasoning. `added` is null where release 0.1.0 did not record it.
+systems = Table(
+    "systems",
+    metadata,
+    _owner("evaluation_id", "evaluations", primary_key=True),
+    Column("position", Integer, primary_key=True),
+    _required("name", UserText),
+    Column("added", Double),
+    _required("data", LargeBinary),
+)
+
+# One row's statistics on a costly metric, under a key from scoring.keys. They belong to no evaluation; `output` is a
+# hash of the text that was scored, by which they are deleted.
+results = Table(
+    "results",
+    metadata,
+    Column("key", String(32), primary_key=True),
+    Column("output", String(32), nullable=False, index=True),
+    _required("signature", UserText),
+    _required("counts", LargeBinary),
 )
 
 # A study keeps its own copy of the texts, so `evaluation_id` is no foreign key and may dangle.

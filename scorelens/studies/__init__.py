@@ -1,1 +1,1 @@
-"""Rating studies: their design, raters, assignment, cards and results."""
+"""What a rating study is, and what its ratings show. workspace/ stores and runs it."""

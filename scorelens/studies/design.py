@@ -2,8 +2,8 @@
 
 import random
 from collections.abc import Sequence
-from dataclasses import asdict, dataclass, field
-from typing import Any, NamedTuple
+from dataclasses import dataclass, field
+from typing import NamedTuple
 
 from scorelens.metrics import STANDARD_RUBRIC, Dataset, Dimension, InputError
 from scorelens.spoiling import garble
@@ -33,15 +33,6 @@ class Design:
             raise InputError("The rubric needs at least one dimension, each with a name of its own.")
         if not all(2 <= dimension.points <= 9 and dimension.question.strip() for dimension in self.rubric):
             raise InputError("Each dimension needs a question, and a scale of 2 to 9 points.")
-
-    def to_json(self) -> dict[str, Any]:
-        return asdict(self)
-
-    @classmethod
-    def from_json(cls, stored: dict[str, Any]) -> "Design":
-        rubric = tuple(Dimension(d["name"], d["question"], tuple(d["anchors"])) for d in stored["rubric"])
-        scales = tuple((name, tuple(points)) for name, points in stored["scales"])
-        return cls(**{**stored, "rubric": rubric, "scales": scales})
 
     @property
     def points(self) -> dict[str, tuple[float, ...]]:

@@ -7,9 +7,11 @@ import re
 import string
 import zlib
 from collections.abc import Mapping
-from dataclasses import asdict, dataclass, fields, replace
+from dataclasses import asdict, dataclass, replace
 from functools import lru_cache
-from typing import Any
+from typing import Annotated, Any
+
+import msgspec
 
 from scorelens import inputs
 from scorelens.metrics import Dataset, InputError
@@ -20,6 +22,7 @@ MAX_METRICS = 40
 MAX_LINK_CHARACTERS = 6000
 BEFORE = "Before"
 _MAX_UNPACKED = 200_000
+_Texts = Annotated[tuple[str, ...], msgspec.Meta(max_length=MAX_TEXTS)]
 
 
 @dataclass(frozen=True)
@@ -29,14 +32,14 @@ class PlaygroundState:
     The breakdown shows candidate `focus` on metric `explained`. After a change, `before` is what that candidate was.
     """
 
-    references: tuple[str, ...] = ("",)
-    candidates: tuple[str, ...] = ("",)
+    references: Annotated[tuple[str, ...], msgspec.Meta(min_length=1, max_length=MAX_TEXTS)] = ("",)
+    candidates: _Texts = ("",)
     question: str = ""
     context: str = ""
-    probabilities: tuple[str, ...] = ()
-    rankings: tuple[str, ...] = ()
+    probabilities: _Texts = ()
+    rankings: _Texts = ()
     relevant: str = ""
-    metrics: tuple[str, ...] = ()
+    metrics: Annotated[tuple[str, ...], msgspec.Meta(max_length=MAX_METRICS)] = ()
     focus: int = 0
     explained: str = ""
     before: str = ""
@@ -45,20 +48,8 @@ class PlaygroundState:
     @classmethod
     def of(cls, entry: Mapping[str, Any]) -> "PlaygroundState":
         """From a lesson's or a link's fields, which may be anything."""
-        values: dict[str, Any] = {}
-        for field in fields(cls):
-            value = entry.get(field.name, field.default)
-            values[field.name] = tuple(value) if isinstance(value, list) else value
-            texts = values[field.name] if isinstance(field.default, tuple) else ()
-            most = MAX_METRICS if field.name == "metrics" else MAX_TEXTS
-            if (
-                type(values[field.name]) is not type(field.default)
-                or len(texts) > most
-                or not all(isinstance(t, str) for t in texts)
-            ):
-                raise ValueError(field.name)
-        state = cls(**values)
-        if not state.references or not 0 <= state.focus < len(state.candidates):
+        state = msgspec.convert(entry, cls)
+        if not 0 <= state.focus < len(state.candidates):
             raise ValueError("focus")
         return state
 
@@ -102,7 +93,7 @@ class PlaygroundState:
             document = json.loads(zlib.decompressobj().decompress(packed, _MAX_UNPACKED))
             json.dumps(document, ensure_ascii=False).encode()  # refuses halves of surrogate pairs
             return cls.of(document)
-        except (ValueError, zlib.error, AttributeError, RecursionError):
+        except (ValueError, zlib.error, msgspec.ValidationError, RecursionError):
             raise InputError("This link is damaged or was cut short. Ask for it again.") from None
 
     def dataset(self) -> Dataset:

@@ -11,6 +11,7 @@ from scorelens.analysis import diagnosis, gaps
 from scorelens.analysis.comparison import disagreement
 from scorelens.analysis.measure import Measure
 from scorelens.analysis.resampling import holm
+from scorelens.analysis.slices import by_length, by_tag, slice_scores
 from scorelens.analysis.verdict import TESTS, compare_systems, paired_tests
 from scorelens.teaching.examples import example
 from tests.samples import near
@@ -115,9 +116,13 @@ def test_the_parts_of_a_bleu_gap_add_up():
     careful, _, hasty = results = scorelens.score(dataset, "bleu").results
     parts = gaps.bleu_parts(careful, hasty)
     assert (sum(parts.values()), parts["Brevity"] < 0) == (near(hasty.score - careful.score, 1e-9), True)
-    slices = gaps.slice_scores(Measure.of_results(results), dataset, gaps.by_tag(dataset, "topic"), ["careful"])
-    assert slices["travel (n=4)"] == near([scorelens.score(dataset.take(range(4)), "bleu").results[0].score], 1e-9)
-    assert sorted(row for rows in gaps.by_length(dataset).values() for row in rows) == list(range(12))
+    found = slice_scores(Measure.of_results(results), dataset, by_tag(dataset, "topic"), ["careful"])
+    assert found[0] == (
+        "travel",
+        4,
+        near({"careful": scorelens.score(dataset.take(range(4)), "bleu").results[0].score}),
+    )
+    assert sorted(row for rows in by_length(dataset).values() for row in rows) == list(range(12))
 
 
 def test_ngrams_that_only_one_system_gets():
@@ -142,6 +147,7 @@ def fifty_systems(values):
 
 
 @pytest.mark.parametrize("test", TESTS)
+@pytest.mark.slow
 def test_among_fifty_systems_a_wide_gap_is_significant(test):
     words = np.array([f"w{k}" for k in range(20)])
     kept = np.random.default_rng(0).random((50, 100, 20)) < np.linspace(0.5, 0.95, 50)[:, None, None]
@@ -152,6 +158,7 @@ def test_among_fifty_systems_a_wide_gap_is_significant(test):
 
 
 @pytest.mark.parametrize("test", TESTS)
+@pytest.mark.slow
 def test_no_true_difference_among_fifty_systems(test):
     """The share of trials in which any of the 1,225 pairs is called significant. With so few resamples, only the
     far tail's bound can reject."""

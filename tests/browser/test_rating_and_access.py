@@ -9,12 +9,10 @@ from playwright.sync_api import expect
 
 import scorelens
 from components.ratings.study_picker import REFRESH_SECONDS
-from scorelens import access
 from scorelens.metrics import STANDARD_RUBRIC, parse
-from scorelens.storage import Database, evaluations
-from scorelens.studies import raters, results, store
 from scorelens.studies.design import Design
 from scorelens.teaching.playground import PlaygroundState
+from scorelens.workspace import access, evaluations, gathered, raters, studies
 from tests.browser.steps import card_number, click, close_dialog, fill, go, output_shown, rate, sees
 from tests.samples import HOSTILE_TEXTS, SMALL_BERT
 from tests.server import settle
@@ -28,16 +26,20 @@ OWNER_PAGES = ["data", "scores", "segments", "compare", "rag", "studies", "rate"
 def study(serve):
     """A server that has just started on a study whose every name is secret."""
     server = serve()
-    db, dataset = Database(server.database_url), scorelens.load(candidates={"secret-system": HOSTILE_TEXTS})
-    made = store.create(
-        db, "secret study", dataset, Design(STANDARD_RUBRIC[:2]), evaluations.save(db, "secret data", dataset)
+    workspace, dataset = server.workspace, scorelens.load(candidates={"secret-system": HOSTILE_TEXTS})
+    made = studies.create(
+        workspace,
+        "secret study",
+        dataset,
+        Design(STANDARD_RUBRIC[:2]),
+        evaluations.save(workspace, "secret data", dataset),
     )
-    rater = raters.invite(db, made.id, "simulated")
-    return server.start(), db, made, rater
+    rater = raters.invite(workspace, made.id, "simulated")
+    return server.start(), workspace, made, rater
 
 
 def test_the_card(study, visit):
-    server, db, made, rater = study
+    server, workspace, made, rater = study
     page = visit(f"{server.url}/rate?r={rater.token}")
     seen = [output_shown(page)]
     page.keyboard.press("Enter")
@@ -47,7 +49,7 @@ def test_the_card(study, visit):
     page.get_by_role("button", name="Save and next").dblclick(delay=120)
     sees(page, "Card 2 of")
     settle(page)
-    record = results.record(db, made)
+    record = gathered.record(workspace, made)
     assert (card_number(page), record["value"].fillna(0).tolist(), set(record["comment"])) == (2, [4, 0], {"rc 5s"})
     assert record["seconds"].min() > 0
 
@@ -56,12 +58,12 @@ def test_the_card(study, visit):
     sees(page, "rated; you can revise it")
     assert page.locator("input:checked").count() == 2
     rate(page, "21")
-    assert results.record(db, made)["revision"].tolist() == [1, 1, 2, 2]
+    assert gathered.record(workspace, made)["revision"].tolist() == [1, 1, 2, 2]
     page.keyboard.press("s")
     sees(page, "Card 3 of")
     seen.append(output_shown(page))
 
-    with closing(sqlite3.connect(db.file, isolation_level=None)) as other:
+    with closing(sqlite3.connect(workspace.db.file, isolation_level=None)) as other:
         other.execute("CREATE TRIGGER full BEFORE INSERT ON ratings BEGIN SELECT RAISE(FAIL, 'disk full'); END")
         page.keyboard.type("33")
         page.keyboard.press("Enter")
@@ -70,22 +72,22 @@ def test_the_card(study, visit):
         other.execute("DROP TRIGGER full")
     rate(page, "")
     assert sorted([*seen, output_shown(page)]) == sorted(HOSTILE_TEXTS)
-    assert results.progress(db, made).done == 2
+    assert gathered.progress(workspace, made).done == 2
 
     server.restart()  # with the tab left open
     sees(page, "Card 4 of")
     expect(page.get_by_test_id("stApp")).to_have_attribute("data-test-connection-state", "CONNECTED")
     settle(page)
     rate(page, "55")
-    assert results.progress(db, made).done == 3
+    assert gathered.progress(workspace, made).done == 3
     assert b"secret" not in b"".join(page.received)
 
 
 def test_a_dialog_stays_open_while_ratings_arrive(study, visit):
-    server, db, _, rater = study
+    server, workspace, _, rater = study
     card = visit(f"{server.url}/rate?r={rater.token}")
     owner = visit(f"{server.url}/ratings")
-    fill(owner, "Owner key", access.reset_key(db))
+    fill(owner, "Owner key", access.reset_key(workspace))
     click(owner, "Sign in")
     click(owner, "Import ratings")
     rate(card, "45")
@@ -119,7 +121,7 @@ def tunnel():
 
 @pytest.mark.parametrize("proxied", [False, True])
 def test_no_link_opens_an_owner_page(study, visit, tunnel, proxied):
-    server, db, _, rater = study
+    server, workspace, _, rater = study
     url = tunnel(server.port) if proxied else server.url
     page = visit(f"{url}/scores")  # the fresh server's very first request
     for name in OWNER_PAGES:
@@ -130,7 +132,7 @@ def test_no_link_opens_an_owner_page(study, visit, tunnel, proxied):
     page.goto(f"{url}/rate?r={rater.token}")
     sees(page, "Card 1 of")
     assert page.get_by_test_id("stTopNavLink").count() == 0
-    raters.set_revoked(db, rater.id, True)
+    raters.set_revoked(workspace, rater.id, True)
     for query in (f"r={rater.token}", "r=", "join=guess"):
         page.goto(f"{url}/rate?{query}")
         sees(page, "no longer valid")
@@ -160,7 +162,7 @@ def test_binding_beyond_loopback_needs_the_printed_key(serve, visit, command, mo
 def test_guests_get_only_enabled_models_and_short_texts(serve, visit, model):
     small = str(parse("bertscore").with_options(model=model(SMALL_BERT)))
     server = serve(models=True, SCORELENS_OWNER_KEY="key")
-    Database(server.database_url).prefer("guest_models", [SMALL_BERT])
+    server.workspace.db.prefer("guest_models", [SMALL_BERT])
     state = PlaygroundState(
         ("a dog",), ("a dog",), metrics=(small, "perplexity:model=distilgpt2", "bertscore:model=/etc", "judge")
     )

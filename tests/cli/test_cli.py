@@ -17,9 +17,7 @@ TRANSLATION = path("Translation")
 
 
 @pytest.fixture(autouse=True)
-def _files(tmp_path, monkeypatch):
-    monkeypatch.chdir(tmp_path)
-    monkeypatch.setenv("SCORELENS_HOME", str(tmp_path / "home"))
+def _files(home):
     Path("gold").write_text("the ferry leaves at noon\ntickets are sold on board\n")
     Path("z.txt").write_text("the ferry leaves at noon\n\n")
     Path("ref-like.txt").write_text("the ferry leaves at noon\npurple monkeys dislike algebra\n")
@@ -127,6 +125,7 @@ def test_the_metrics_page_is_generated_from_the_registry(command):
     assert command("metrics").stdout == (ROOT / "docs/metrics.md").read_text(encoding="utf-8"), "run `make docs`"
 
 
+@pytest.mark.slow
 def test_the_docs_examples_run(tmp_path):
     """Blocks marked `sh` or `python` run, page by page, in a folder with the checkout's examples. `bash` ones
     start servers."""

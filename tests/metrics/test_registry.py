@@ -2,10 +2,7 @@
 
 import math
 import pickle
-import re
-import shutil
-import subprocess
-import sys
+from dataclasses import replace
 from statistics import fmean
 
 import numpy as np
@@ -15,17 +12,33 @@ from hypothesis import given
 import scorelens
 from scorelens.metrics import REGISTRY, Engine, InputError, Spec, parse, variants
 from scorelens.reports.files import to_json
+from scorelens.scoring import Run
 from tests import samples
 from tests.samples import SMALL_BERT, SMALL_GPT, explained, near, result
-from tests.server import ROOT
 
 TEXTS = ["", "word", "the same four words", "поезд ушёл рано", "我今天坐火车", "?!", "12", None]
 SMALLEST = {"bertscore": {"model": SMALL_BERT}, "perplexity": {"model": SMALL_GPT}, "column": {"name": "given"}}
 SMALLEST |= {"regex": {"pattern": "wo+rd"}}
 
 
-@pytest.mark.parametrize("metric", REGISTRY.values(), ids=REGISTRY)
-def test_contract(metric, model, judge_mock):
+def keeping(fields, dataset):
+    """With every other field emptied. Stored results are keyed on the fields that a metric declares."""
+
+    def kept(rows):
+        return tuple(
+            type(row)(**{name: value for name, value in row._asdict().items() if name in fields}) for row in rows
+        )
+
+    return replace(dataset, items=kept(dataset.items), outputs={s: kept(rows) for s, rows in dataset.outputs.items()})
+
+
+MARKED = [
+    pytest.param(m, id=m.id, marks=[pytest.mark.model] if m.engine is Engine.MODEL else []) for m in REGISTRY.values()
+]
+
+
+@pytest.mark.parametrize("metric", MARKED)
+def test_contract(metric, request, judge_mock):
     records = [
         {
             "question": text or "why",
@@ -39,7 +52,7 @@ def test_contract(metric, model, judge_mock):
     ]
     dataset, spec = scorelens.load(records), Spec(metric).with_options(**SMALLEST.get(metric.id, {}))
     for name in spec.models(dataset):
-        model(name)
+        request.getfixturevalue("model")(name)
     (found,) = scorelens.score(dataset, str(spec), cache=False).results
     assert to_json(found.to_dict())  # refuses NaN
     assert found.n > 0
@@ -51,6 +64,8 @@ def test_contract(metric, model, judge_mock):
             assert found.row_notes(position), "n/a needs a reason"
         elif (shown := explained(found, position).score) is not None:
             assert shown == near(value, 1e-2)
+    declared = {*(name for need in metric.needs for name in need.value), *found.scorer.also_reads, "id"}
+    assert np.array_equal(found.counts.stats, Run(keeping(declared, dataset), spec).results()[0].counts.stats, True)
     if metric.additive:
         assert found.scorer.aggregate(np.stack([found.totals, 2 * found.totals])) == near([found.score] * 2, 1e-9)
     if metric.scale.range == "0 to 100":
@@ -149,16 +164,3 @@ def test_ters_edits_rebuild_its_score(text, references):
     found = result("ter:tokenize=none", text, references)
     edits = sum(count for _, count in samples.tables(explained(found))["Edits"])
     assert 100 * edits / fmean(len(r.split()) for r in references) == near(found.rows[0], 1e-9)
-
-
-def test_a_new_metric_is_one_file_and_one_line(tmp_path):
-    """Does what docs/architecture.md says, in a copy."""
-    for package in ("metrics", "scorelens"):
-        shutil.copytree(ROOT / package, tmp_path / package)
-    code = re.search(r"```py\n(.*?)```", (ROOT / "docs/architecture.md").read_text(encoding="utf-8"), re.DOTALL)[1]
-    (tmp_path / "metrics/questions.py").write_text(code)
-    registry = tmp_path / "metrics/registry.py"
-    registry.write_text(registry.read_text().replace('"length",', '"length", "questions",'))
-    (tmp_path / "a.txt").write_text("Why?\nBecause.\n")
-    score = [sys.executable, "-m", "scorelens", "score", "--cand", "a.txt", "-m", "questions"]
-    assert "50.00" in subprocess.check_output(score, cwd=tmp_path, text=True)

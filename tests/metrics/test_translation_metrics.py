@@ -87,6 +87,7 @@ def test_tokenising_word_by_word_equals_tokenising_the_line(text):
     assert result("bleu", text, "a . 1 , b").counts.stats.tolist() == library_stats(BLEU(), [text], [["a . 1 , b"]])
 
 
+@pytest.mark.slow
 def test_ter_equals_sacrebleu_where_the_beam_and_the_search_limit_bind():
     generator = random.Random(1)
     sizes = [(90, 90, 6), (120, 40, 30), (2, 130, 5), (70, 75, 3), (60, 1, 4), (80, 85, 40)]

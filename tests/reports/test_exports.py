@@ -59,6 +59,7 @@ def test_markdown_renders_as_typed(grid):
     assert "**31.00**" in markup.to_markdown(grid)
 
 
+@pytest.mark.slow
 def test_latex_compiles_and_shows_names_as_typed(grid, tmp_path):
     if not (shutil.which("pdflatex") and shutil.which("pdftotext")):
         pytest.skip("pdflatex or pdftotext is not installed")

@@ -11,9 +11,10 @@ import pytest
 
 import scorelens
 from scorelens.metrics import Counts, parse
-from scorelens.scoring import Run, StatsCache, engine
+from scorelens.scoring import Run, engine
 from scorelens.scoring import jobs as jobs_module
-from scorelens.scoring.jobs import WORKER_DIED, Jobs
+from scorelens.scoring.jobs import WORKER_DIED
+from scorelens.scoring.stores import Entry, StatsCache
 from tests.samples import SMALL_BERT
 from tests.server import free_port
 
@@ -47,8 +48,8 @@ def test_a_cancelled_run_keeps_what_it_finished(tmp_path):
 def test_the_cache_keeps_to_its_size(tmp_path):
     cache = StatsCache(tmp_path, 10**6)
     for key in range(60):
-        cache.put(str(key), Counts(np.random.default_rng(key).random((5000, 2))))
-    assert (cache.get("0"), cache.get("59").stats.shape) == (None, (5000, 2))
+        cache.put([Entry(str(key), Counts(np.random.default_rng(key).random((5000, 2))), "")])
+    assert {key: entry.counts.stats.shape for key, entry in cache.get(["0", "59"]).items()} == {"59": (5000, 2)}
     assert sum(file.stat().st_size for file in tmp_path.rglob("*.val")) <= 10**6
 
 
@@ -58,15 +59,15 @@ def test_narrowing_is_seeded():
 
 
 def test_importing_the_app_and_listing_metrics_loads_no_torch():
-    check = "import sys, app, components.scoring, scorelens.cli; assert not {'torch', 'numba', 'nltk'} & {*sys.modules}"
+    imports = "import sys, app, components.scores.scoring, scorelens.cli"
+    check = imports + "; assert not {'torch', 'numba', 'nltk'} & {*sys.modules}"
     assert subprocess.run([sys.executable, "-c", check], check=False).returncode == 0
 
 
 @pytest.fixture
-def jobs():
-    started = Jobs()
-    yield started
-    started.close()
+def jobs(home):
+    yield home.jobs
+    home.close()
 
 
 def settled(job):
@@ -95,9 +96,9 @@ def test_nothing_is_downloaded_or_sent_unasked(jobs, judge_mock, monkeypatch):
     monkeypatch.setattr(scorelens.metrics.hub, "folder", lambda name: None)
     download, judge = (settled(jobs.job(dataset(3), parse(name))) for name in ("bertscore", "judge"))
     assert (download.missing_model, download.proposal) == ("roberta-large", 1425)
-    assert (judge.proposal, judge_mock.asked) == (6, [])
+    assert (judge.proposal, judge_mock.asked) == (5, [])  # of 6 outputs, the two empty ones are the same
     jobs.resume(judge)
-    assert (settled(judge).results[0].score, len(judge_mock.asked)) == (4, 6)
+    assert (settled(judge).results[0].score, len(judge_mock.asked)) == (4, 5)
 
 
 def test_the_quick_queue_is_bounded(jobs, model):
@@ -126,6 +127,7 @@ def cluster():
             process.wait()
 
 
+@pytest.mark.slow
 def test_a_cluster_gives_equal_results_even_if_a_worker_is_killed(cluster):
     address, workers = cluster
 
@@ -140,11 +142,13 @@ def test_a_cluster_gives_equal_results_even_if_a_worker_is_killed(cluster):
 
 
 @pytest.mark.parametrize("place", ["worker", "cluster"])
-def test_the_apps_large_jobs_leave_its_process(place, jobs, request, monkeypatch, tmp_path):
+@pytest.mark.slow
+def test_the_apps_large_jobs_leave_its_process(place, request, monkeypatch, tmp_path):
     monkeypatch.setattr(jobs_module, "IN_PROCESS_SEGMENTS", 0)
-    monkeypatch.setenv("SCORELENS_HOME", str(tmp_path))
+    scheduler = request.getfixturevalue("cluster")[0] if place == "cluster" else None
+    jobs = scorelens.Workspace(scorelens.Settings(tmp_path, scheduler=scheduler)).jobs
+    request.addfinalizer(jobs.close)
     if place == "cluster":
-        monkeypatch.setenv("SCORELENS_SCHEDULER", request.getfixturevalue("cluster")[0])
         monkeypatch.delattr(jobs_module.Worker, "submit")
     data, spec = dataset(), parse("bleu")
     expected = [result.to_dict() for result in Run(data, spec).results()]
@@ -160,15 +164,15 @@ def damage_the_index(folder):
 
 def damage_the_entries(folder):
     Run(dataset(), parse("bleu"), cache := StatsCache(folder, 10**8)).results()
-    for key in list(cache._store):
-        cache._store.set(key, b"cut short")
+    for key in list(cache._cache):
+        cache._cache.set(key, b"cut short")
     return StatsCache(folder, 10**8)
 
 
 def fill_the_disk(folder):
     """SQLite then fails as it does on a full disk."""
     cache = StatsCache(folder, 10**8)
-    cache._store._sql("PRAGMA max_page_count = 1")
+    cache._cache._sql("PRAGMA max_page_count = 1")
     return cache
 
 

@@ -4,16 +4,16 @@ import random
 import time
 from dataclasses import dataclass
 from enum import StrEnum
-from functools import lru_cache
 
 import sqlalchemy as sa
 
-from scorelens.metrics import InputError
-from scorelens.storage import Database
+from scorelens.metrics import InputError, memoized
 from scorelens.storage.tables import assignments, raters
+from scorelens.studies.study import Rater, Study
 
-from . import store
-from .raters import CLOSED, Rater
+from . import studies
+from .core import Workspace
+from .raters import CLOSED
 
 LEASE_SECONDS = 15 * 60
 REVOKED = "This link is no longer valid. Ask the person who sent it for a new one."
@@ -29,7 +29,7 @@ class State(StrEnum):
 class RaterProgress:
     """Where a rater is: the tasks they have met, in order, and how many more there are for them."""
 
-    study: store.Study
+    study: Study
     met: list[tuple[int, State]]
     ahead: int
 
@@ -42,9 +42,9 @@ class RaterProgress:
         return sum(found == state for _, found in self.met)
 
 
-def admit(connection: sa.Connection, rater: Rater) -> store.Study:
+def admit(connection: sa.Connection, rater: Rater) -> Study:
     """Lock the study for this transaction, and check that the rater may still work in it."""
-    study = store.locked(connection, rater.study_id)
+    study = studies.locked(connection, rater.study_id)
     if connection.scalar(sa.select(raters.c.revoked).where(raters.c.id == rater.id)) is not False:
         raise InputError(REVOKED)
     if study.closed:
@@ -52,10 +52,12 @@ def admit(connection: sa.Connection, rater: Rater) -> store.Study:
     return study
 
 
-@lru_cache(maxsize=256)
-def _order(db: Database, study_id: str, rater_id: str) -> list[tuple[int, bool]]:
+@memoized(256)
+def _order(workspace: Workspace, study_id: str, rater_id: str) -> list[tuple[int, bool]]:
     """Every task in this rater's own order, and whether it is only an attention check."""
-    order = [(task, all(o.check_text for o in found.values())) for task, found in store.tasks(db, study_id).items()]
+    order = [
+        (task, all(o.check_text for o in found.values())) for task, found in studies.tasks(workspace, study_id).items()
+    ]
     random.Random(rater_id).shuffle(order)
     return order
 
@@ -69,11 +71,11 @@ def coverage(study_id: str, leased_since: float | None = None) -> sa.Select[int,
     return query.where(raters.c.study_id == study_id, ~raters.c.excluded, counts)
 
 
-def advance(db: Database, rater: Rater, now: float | None = None) -> RaterProgress:
+def advance(workspace: Workspace, rater: Rater, now: float | None = None) -> RaterProgress:
     """Resume the rater's open task or, if there is none, lease them the next one that is short of raters."""
     now = now or time.time()
-    order, mine = _order(db, rater.study_id, rater.id), assignments.c.rater_id == rater.id
-    with db.write() as connection:
+    order, mine = _order(workspace, rater.study_id, rater.id), assignments.c.rater_id == rater.id
+    with workspace.db.write() as connection:
         study = admit(connection, rater)
         rows = connection.execute(assignments.select().where(mine).order_by(assignments.c.position)).all()
         met = [(row.task, State(row.state)) for row in rows]

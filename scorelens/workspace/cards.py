@@ -8,12 +8,12 @@ from dataclasses import dataclass
 import sqlalchemy as sa
 
 from scorelens.metrics import InputError
-from scorelens.storage import Database
 from scorelens.storage.tables import assignments, ratings, submissions
+from scorelens.studies.study import Rater, Study
 
-from . import store
+from . import studies
 from .assignment import State, admit
-from .raters import Rater
+from .core import Workspace
 
 MAX_COMMENT = 2000
 MAX_SECONDS = 24 * 3600
@@ -54,8 +54,12 @@ def _latest(connection: sa.Connection, rater: Rater, task: int, output_ids: list
     return last.revision, answers, last.comment
 
 
-def card(db: Database, study: store.Study, rater: Rater, task: int) -> Card:
-    design, dataset, planned = study.design, store.texts(db, study.id), store.tasks(db, study.id)[task]
+def card(workspace: Workspace, study: Study, rater: Rater, task: int) -> Card:
+    design, dataset, planned = (
+        study.design,
+        studies.texts(workspace, study.id),
+        studies.tasks(workspace, study.id)[task],
+    )
     assert dataset is not None
     segments = {key: dataset.segment(o.systems[0], dataset.rows[o.item]) for key, o in planned.items()}
     contexts = {
@@ -67,7 +71,7 @@ def card(db: Database, study: store.Study, rater: Rater, task: int) -> Card:
         for key, s in segments.items()
     ]
     random.Random(f"{rater.id}:{task}").shuffle(shown)
-    with db.read() as connection:
+    with workspace.db.read() as connection:
         _, answers, comment = _latest(connection, rater, task, list(planned))
     first = next(iter(segments.values()))
     source, references = (
@@ -77,7 +81,7 @@ def card(db: Database, study: store.Study, rater: Rater, task: int) -> Card:
     return Card(source, contexts[shown[0].id] if shared else (), references, tuple(shown), answers, comment)
 
 
-def _validate(study: store.Study, output_ids: list[str], answers: Answers) -> None:
+def _validate(study: Study, output_ids: list[str], answers: Answers) -> None:
     points = study.design.points
     complete = (
         isinstance(answers, Mapping)
@@ -94,14 +98,14 @@ def _validate(study: store.Study, output_ids: list[str], answers: Answers) -> No
 
 
 def submit(
-    db: Database, rater: Rater, task: int, answers: Answers, comment: str = "", seconds: float | None = None
+    workspace: Workspace, rater: Rater, task: int, answers: Answers, comment: str = "", seconds: float | None = None
 ) -> None:
     """Save a task's answers in one transaction. Sending the same again changes nothing; other answers are a new
     revision."""
-    output_ids = list(store.tasks(db, rater.study_id).get(task, ()))
+    output_ids = list(studies.tasks(workspace, rater.study_id).get(task, ()))
     comment = comment.strip()[:MAX_COMMENT].encode(errors="replace").decode()
     key = {"rater_id": rater.id, "task": task}
-    with db.write() as connection:
+    with workspace.db.write() as connection:
         _validate(admit(connection, rater), output_ids, answers)
         revision, before, said = _latest(connection, rater, task, output_ids)
         if (before, said) == (answers, comment):
@@ -125,9 +129,9 @@ def submit(
         connection.execute(ratings.insert(), rows)
 
 
-def skip(db: Database, rater: Rater, task: int) -> None:
+def skip(workspace: Workspace, rater: Rater, task: int) -> None:
     """Hand an unanswered task to others. The rater can still go back to it."""
     mine = (assignments.c.rater_id == rater.id) & (assignments.c.task == task) & (assignments.c.state == State.OPEN)
-    with db.write() as connection:
+    with workspace.db.write() as connection:
         admit(connection, rater)
         connection.execute(assignments.update().where(mine).values(state=State.SKIPPED))

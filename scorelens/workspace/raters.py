@@ -2,35 +2,21 @@
 
 import itertools
 import time
-from dataclasses import dataclass
 from typing import Any
 
 import sqlalchemy as sa
 
-from scorelens.access import hashed
 from scorelens.metrics import InputError
-from scorelens.storage import Database
-from scorelens.storage.evaluations import require_name
 from scorelens.storage.tables import new_id, raters
+from scorelens.studies.study import Rater
 
-from .store import locked, new_token
+from .access import hashed
+from .core import Workspace
+from .names import require_name
+from .studies import locked, new_token
 
 MAX_RATERS = 2000
 CLOSED = "This study is closed. Thank you for taking part."
-
-
-@dataclass(frozen=True)
-class Rater:
-    """`token` is a personal link's secret; `browser` is the hashed cookie of someone who used the join link."""
-
-    id: str
-    study_id: str
-    name: str
-    created: float
-    token: str | None = None
-    browser: str | None = None
-    revoked: bool = False
-    excluded: bool = False
 
 
 def select_raters(connection: sa.Connection, *conditions: Any) -> list[Rater]:
@@ -38,28 +24,28 @@ def select_raters(connection: sa.Connection, *conditions: Any) -> list[Rater]:
     return [Rater(**row) for row in connection.execute(query).mappings()]
 
 
-def _first(db: Database, *conditions: Any) -> Rater | None:
-    with db.read() as connection:
+def _first(workspace: Workspace, *conditions: Any) -> Rater | None:
+    with workspace.db.read() as connection:
         return next(iter(select_raters(connection, *conditions)), None)
 
 
-def listed(db: Database, study_id: str) -> list[Rater]:
-    with db.read() as connection:
+def listed(workspace: Workspace, study_id: str) -> list[Rater]:
+    with workspace.db.read() as connection:
         return select_raters(connection, raters.c.study_id == study_id)
 
 
-def by_token(db: Database, token: str) -> Rater | None:
-    return _first(db, raters.c.token == token) if token.isprintable() else None
+def by_token(workspace: Workspace, token: str) -> Rater | None:
+    return _first(workspace, raters.c.token == token) if token.isprintable() else None
 
 
-def by_browser(db: Database, study_id: str, browser: str) -> Rater | None:
-    return _first(db, raters.c.study_id == study_id, raters.c.browser == hashed(browser))
+def by_browser(workspace: Workspace, study_id: str, browser: str) -> Rater | None:
+    return _first(workspace, raters.c.study_id == study_id, raters.c.browser == hashed(browser))
 
 
-def _add(db: Database, study_id: str, name: str, token: str | None = None, browser: str | None = None) -> Rater:
+def _add(workspace: Workspace, study_id: str, name: str, token: str | None = None, browser: str | None = None) -> Rater:
     """Two people who give the same name stay two raters, unless the owner is typing it."""
     name = require_name(name)
-    with db.write() as connection:
+    with workspace.db.write() as connection:
         study = locked(connection, study_id)
         present = select_raters(connection, raters.c.study_id == study_id)
         for rater in present:
@@ -76,31 +62,31 @@ def _add(db: Database, study_id: str, name: str, token: str | None = None, brows
     return rater
 
 
-def invite(db: Database, study_id: str, name: str) -> Rater:
+def invite(workspace: Workspace, study_id: str, name: str) -> Rater:
     """A rater with a personal link."""
-    return _add(db, study_id, name, token=new_token())
+    return _add(workspace, study_id, name, token=new_token())
 
 
-def join(db: Database, study_id: str, name: str, browser: str) -> Rater:
+def join(workspace: Workspace, study_id: str, name: str, browser: str) -> Rater:
     """A rater who came by the join link. The same browser is always the same rater."""
-    return _add(db, study_id, name, browser=hashed(browser))
+    return _add(workspace, study_id, name, browser=hashed(browser))
 
 
-def named(db: Database, study_id: str, name: str) -> Rater:
+def named(workspace: Workspace, study_id: str, name: str) -> Rater:
     """The rater of this name, for rating on the owner's own screen."""
-    return _add(db, study_id, name)
+    return _add(workspace, study_id, name)
 
 
-def _update(db: Database, rater_id: str, **values: bool) -> None:
-    with db.write() as connection:
+def _update(workspace: Workspace, rater_id: str, **values: bool) -> None:
+    with workspace.db.write() as connection:
         connection.execute(raters.update().where(raters.c.id == rater_id).values(values))
 
 
-def set_revoked(db: Database, rater_id: str, revoked: bool) -> None:
+def set_revoked(workspace: Workspace, rater_id: str, revoked: bool) -> None:
     """A revoked rater can rate no more; what they rated still counts."""
-    _update(db, rater_id, revoked=revoked)
+    _update(workspace, rater_id, revoked=revoked)
 
 
-def set_excluded(db: Database, rater_id: str, excluded: bool) -> None:
+def set_excluded(workspace: Workspace, rater_id: str, excluded: bool) -> None:
     """An excluded rater's ratings are kept but not counted, and their tasks go to others."""
-    _update(db, rater_id, excluded=excluded)
+    _update(workspace, rater_id, excluded=excluded)

@@ -1,0 +1,110 @@
+"""A user's function as a metric."""
+
+import inspect
+import marshal
+import math
+from collections.abc import Callable, Sequence
+from pathlib import Path
+from typing import Any, ClassVar
+
+import numpy as np
+
+from ..core.dataset import Dataset, Segment, digest
+from ..core.declaration import Engine, Metric, Need, Option, Scale
+from ..core.errors import InputError
+from ..core.explanation import Explanation, Remark
+from ..core.scorer import Counts, MeanScorer, Note, Settings
+
+Function = Callable[..., Any]
+
+# The parameters that a function may take: what each needs, or else the field that it reads; and its value.
+_INPUTS: dict[str, tuple[Need | str, Callable[[Segment], object]]] = {
+    "candidate": (Need.CANDIDATE, lambda segment: segment.candidate),
+    "reference": (Need.REFERENCES, lambda segment: segment.references[0]),
+    "references": (Need.REFERENCES, lambda segment: list(segment.references)),
+    "source": (Need.QUESTION, lambda segment: segment.item.source),
+    "contexts": (Need.PASSAGES, lambda segment: list(segment.contexts)),
+    "ranking": (Need.RANKING, lambda segment: list(segment.output.ranking or ())),
+    "relevant": (Need.JUDGMENTS, lambda segment: dict(segment.item.relevant)),
+    "logprobs": (Need.LOGPROBS, lambda segment: list(segment.output.logprobs or ())),
+    "tags": ("tags", lambda segment: dict(segment.item.tags)),
+    "numbers": ("numbers", lambda segment: dict(segment.output.numbers)),
+}
+
+
+class FunctionScorer(MeanScorer):
+    function: ClassVar[Function]
+    inputs: ClassVar[Sequence[str]]
+    source_hash: ClassVar[str]
+
+    @classmethod
+    def models(cls, settings: Settings, dataset: Dataset) -> tuple[str, ...]:
+        return ()
+
+    def signature(self) -> str:
+        return "|".join(filter(None, [super().signature(), f"source:{self.source_hash}"]))
+
+    def _call(self, segment: Segment) -> tuple[float, str]:
+        """The row's score, and the function's reason for it."""
+        arguments = {name: _INPUTS[name][1](segment) for name in self.inputs}
+        about = f'The metric {self.metric} failed on row "{segment.item.id}"'
+        try:
+            returned = type(self).function(**arguments, **self.settings)
+        except Exception as error:  # it is the user's code, and may raise anything
+            raise InputError(f"{about}: {type(error).__name__}: {error}") from error
+        value, reason = returned if isinstance(returned, tuple) and len(returned) == 2 else (returned, "")
+        if value is None:
+            return math.nan, str(reason)
+        if not hasattr(value, "__float__") or isinstance(value, str) or np.ndim(value) > 0:
+            raise InputError(f"{about}: it returned a {type(value).__name__}, not a number or None.")
+        return float(value) if math.isfinite(value) else math.nan, str(reason)
+
+    def count(self, segments: Sequence[Segment]) -> Counts:
+        values, reasons = zip(*map(self._call, segments), strict=True)
+        notes = [Note(row, "n/a: the function gave no number.") for row, v in enumerate(values) if math.isnan(v)]
+        return Counts(self.counted(values).stats, notes, {row: text for row, text in enumerate(reasons) if text})
+
+    def explain(self, segment: Segment) -> Explanation:
+        return Explanation(
+            None, [Remark(f"The function {self.metric} gave this score from: {', '.join(self.inputs)}.")]
+        )
+
+
+def _option(name: str, parameter: inspect.Parameter) -> Option:
+    if type(parameter.default) not in (str, int, float, bool) or parameter.name != parameter.name.lower():
+        raise InputError(
+            f'The metric {name} has the parameter "{parameter.name}". A parameter is one of {", ".join(_INPUTS)}; or '
+            "an option, in lower case, whose default is a text, number or truth value."
+        )
+    return Option(parameter.name, parameter.default, "", bounds=(-1e9, 1e9))
+
+
+def declare(function: Function, name: str, label: str, scale: Scale, costly: bool) -> Metric:
+    parameters = inspect.signature(function).parameters.values()
+    inputs = [parameter.name for parameter in parameters if parameter.name in _INPUTS]
+    wanted = list(dict.fromkeys(_INPUTS[parameter][0] for parameter in inputs))
+    code = inspect.unwrap(function).__code__
+    file = Path(code.co_filename).absolute() if Path(code.co_filename).is_file() else None
+    # The whole file, since the function may call others in it.
+    source = file.read_text(encoding="utf-8", errors="replace") if file else marshal.dumps(code).hex()
+    attributes = {
+        "function": staticmethod(function),
+        "inputs": inputs,
+        "also_reads": tuple(field for field in wanted if isinstance(field, str)),
+        "source_hash": digest(source)[:12],
+    }
+    return Metric(
+        id=name,
+        label=label.replace("{", "{{").replace("}", "}}"),  # a label's braces name options
+        family="Your own",
+        engine=Engine.FUNCTION,
+        summary=" ".join((inspect.getdoc(function) or "A function of your own.").partition("\n\n")[0].split()),
+        formula=r"\text{score} = \frac{1}{m} \sum_{i=1}^{m} f(\text{row}_i)",
+        scorer=type("OwnScorer", (FunctionScorer,), attributes),
+        needs=tuple(need for need in wanted if isinstance(need, Need)),
+        scale=scale,
+        options=tuple(_option(name, parameter) for parameter in parameters if parameter.name not in _INPUTS),
+        headline=not costly,
+        costly=costly,
+        plugin=file,
+    )

@@ -1,0 +1,118 @@
+"""Scoring, and saving what was scored."""
+
+import os
+from collections.abc import Callable, Mapping, Sequence
+from contextlib import nullcontext
+from dataclasses import replace
+from functools import partial
+from typing import TYPE_CHECKING, Any
+
+from scorelens import inputs
+from scorelens.inputs.file import File as InputFile
+from scorelens.metrics import Dataset, InputError, Spec, fitting, hub, parse
+from scorelens.metrics import plugins as own_metrics
+from scorelens.scoring import Progress, Run, Scores
+from scorelens.scoring.workers import cluster
+from scorelens.workspace import Workspace
+
+from .keywords import check_keywords, keywords_of, warn_unused
+from .loading import File, Tabular, load, source
+
+if TYPE_CHECKING:
+    from scorelens.workspace.saving import Destination
+
+Metrics = str | Sequence[str] | None
+
+RETRIEVAL_METRICS = ("p@5", "p@10", "r@5", "r@10", "mrr", "map", "ndcg@10")
+
+
+def _parse_metric(text: str) -> Spec:
+    """As `parse`, and an option that is a document may name its file. Pages never read files that a visitor names."""
+    spec = parse(text)
+    for option in spec.metric.options:
+        value = str(spec.settings[option.name])
+        if option.document and value and not value.startswith("{"):
+            content = InputFile(source(value), lambda _: False).text
+            spec = replace(spec.with_options(**{option.name: content}), typed=text)
+    return spec
+
+
+def specs_of(workspace: Workspace, metrics: Metrics, plugins: File | Sequence[File] = ()) -> list[Spec]:
+    workspace.load_plugins()
+    own_metrics.load_files([plugins] if isinstance(plugins, str | os.PathLike) else plugins)
+    return [_parse_metric(text) for text in ([metrics] if isinstance(metrics, str) else metrics or ())]
+
+
+def destination(workspace: Workspace, name: str) -> "Destination":
+    from scorelens.workspace.saving import Destination  # which loads SQLAlchemy
+
+    return Destination(workspace, name)
+
+
+def score(
+    data: "Dataset | Tabular | None" = None,
+    metrics: Metrics = None,
+    *,
+    cache: bool = True,
+    scheduler: str | None = None,
+    progress: Callable[[Spec, Progress], None] = lambda spec, progress: None,
+    save: str | None = None,
+    plugins: File | Sequence[File] = (),
+    workspace: Workspace | None = None,
+    **reading: Any,
+) -> Scores:
+    """Score every system. `metrics` are METRIC strings; without them, all that fit and need no model.
+
+    Naming a model metric downloads its model. Without `cache`, no earlier result is used and none is kept. `save` is
+    the name of an evaluation to make, or to add these systems to. `plugins` are files of your own metrics. `data`
+    and further keywords are as for `load`.
+    """
+    check_keywords(reading, score, load)
+    workspace = workspace or Workspace.default()
+    named = specs_of(workspace, metrics, plugins)
+    target = None if save is None else destination(workspace, save)
+    if isinstance(data, Dataset):
+        warn_unused(reading, "the data is already loaded")
+        dataset = data
+    else:
+        if target and target.existing:
+            reading.setdefault("against", target.existing.id)
+        dataset = load(data, workspace=workspace, **reading)
+    if not (specs := named or fitting(dataset)):
+        raise InputError("No metric fits this input. It needs candidates, or ranked and relevant ids.")
+    for model in (m for spec in specs if not spec.metric.lacks(dataset) for m in spec.models(dataset)):
+        hub.fetch(model)
+    runs = [workspace.run(dataset, spec) if cache else Run(dataset, spec) for spec in specs]
+    with cluster(scheduler) if scheduler else nullcontext() as executor:
+        results = [
+            run.results(executor if run.spec.metric.engine.travels else None, partial(progress, run.spec))
+            for run in runs
+        ]
+    scores = Scores(dataset, results)
+    return target.save(dataset, scores, named) if target else scores
+
+
+def loaded(data: "Dataset | Tabular | None", options: Mapping[str, Any]) -> tuple[Dataset, dict[str, Any]]:
+    """The Dataset, and those of the options that are for scoring it."""
+    if isinstance(data, Dataset):
+        return data, dict(options)
+    scoring = {name: value for name, value in options.items() if name in keywords_of(score)}
+    reading = {name: value for name, value in options.items() if name in keywords_of(load)}
+    return load(data, **reading), scoring
+
+
+def scored(data: "Scores | Dataset | Tabular | None", metrics: Metrics, options: Mapping[str, Any]) -> Scores:
+    if not isinstance(data, Scores):
+        return score(data, metrics, **options)
+    unused = [name for name in options if name != "workspace"]
+    warn_unused([*(["metrics"] if metrics else []), *unused], "the data is already scored")
+    return data
+
+
+def retrieval(qrels: File, runs: File | Sequence[File], metrics: Metrics = None, **options: Any) -> Scores:
+    """Score run files against a file of judgments, in TREC's, BEIR's or MS MARCO's form."""
+    check_keywords(options, retrieval, score, load)
+    files = [runs] if isinstance(runs, str | os.PathLike) else runs
+    return score(
+        inputs.read_trec(source(qrels), [source(file) for file in files]), metrics or RETRIEVAL_METRICS, **options
+    )

@@ -1,0 +1,74 @@
+"""What is in the Workspace, and looking after it."""
+
+from dataclasses import asdict, dataclass
+from pathlib import Path
+from typing import Any
+
+from scorelens.workspace import Workspace
+
+from .loading import File
+
+
+@dataclass(frozen=True)
+class SavedEvaluation:
+    """Read it as `saved:NAME`, or `saved:ID`. `items` is their number."""
+
+    id: str
+    name: str
+    items: int
+    systems: list[str]
+
+
+@dataclass(frozen=True)
+class SavedStudy:
+    """Read it as `study:NAME`, or `study:ID`. `ratings` is the number that count."""
+
+    id: str
+    name: str
+    ratings: int
+    simulated: bool
+
+
+@dataclass(frozen=True)
+class Saved:
+    """Newest first."""
+
+    evaluations: list[SavedEvaluation]
+    studies: list[SavedStudy]
+
+    def to_dict(self) -> dict[str, Any]:
+        """As the JSON of `scorelens list`."""
+        return asdict(self)
+
+
+def saved(*, workspace: Workspace | None = None) -> Saved:
+    """The saved evaluations and studies."""
+    from scorelens.workspace import evaluations, gathered, studies
+
+    workspace = workspace or Workspace.default()
+    rated = ((study, gathered.ratings_of(workspace, study).ratings) for study in studies.listed(workspace))
+    return Saved(
+        [SavedEvaluation(e.id, e.name, e.items, list(e.systems)) for e in evaluations.listed(workspace)],
+        [SavedStudy(study.id, study.name, len(ratings.once), ratings.simulated) for study, ratings in rated],
+    )
+
+
+def backup(file: File, *, workspace: Workspace | None = None) -> None:
+    """Write all evaluations, stored results, studies and ratings to one new file."""
+    from scorelens.storage import backup
+
+    backup.backup((workspace or Workspace.default()).db, Path(file))
+
+
+def restore(file: File, *, workspace: Workspace | None = None) -> None:
+    """Read a backup into a database that has no evaluation or study."""
+    from scorelens.storage import backup
+
+    backup.restore((workspace or Workspace.default()).db, Path(file))
+
+
+def reset_key(*, workspace: Workspace | None = None) -> str:
+    """Make a new owner key, and sign every browser out."""
+    from scorelens.workspace import access
+
+    return access.reset_key(workspace or Workspace.default())

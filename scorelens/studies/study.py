@@ -1,0 +1,45 @@
+"""A study, and the people in it."""
+
+from dataclasses import dataclass
+from enum import StrEnum
+
+from .design import Design
+
+
+class Kind(StrEnum):
+    LIVE = "live"
+    IMPORTED = "imported"
+    SIMULATED = "simulated"
+
+
+@dataclass(frozen=True)
+class Study:
+    """`origin` says what an import or a default study was made from, so that it is made only once."""
+
+    id: str
+    name: str
+    created: float
+    kind: Kind
+    evaluation_id: str | None
+    origin: str | None
+    design: Design
+    join_token: str | None
+    closed: bool
+
+    @property
+    def title(self) -> str:
+        return f"{self.name} (simulated)" if self.kind is Kind.SIMULATED else self.name
+
+
+@dataclass(frozen=True)
+class Rater:
+    """`token` is a personal link's secret; `browser` is the hashed cookie of someone who used the join link."""
+
+    id: str
+    study_id: str
+    name: str
+    created: float
+    token: str | None = None
+    browser: str | None = None
+    revoked: bool = False
+    excluded: bool = False

@@ -1,0 +1,73 @@
+"""The Workspace itself."""
+
+import threading
+from functools import cache
+from typing import TYPE_CHECKING
+
+from scorelens.metrics import Dataset, Engine, Spec, plugins
+from scorelens.scoring import Run
+from scorelens.scoring.jobs import Jobs
+from scorelens.scoring.stores import StatsCache
+from scorelens.settings import Settings
+
+if TYPE_CHECKING:
+    from scorelens.storage import Database
+
+
+class Workspace:
+    """One installation's settings, database, workers and caches. Each is opened when it is first needed.
+
+    Every function uses `Workspace.default()`, which the app uses too, unless it is given another as `workspace`.
+    """
+
+    def __init__(self, settings: Settings | None = None) -> None:
+        self.settings = settings or Settings.read()
+        self.jobs = Jobs(self.run, self.settings.scheduler)
+        self._db: Database | None = None
+        self._has_plugins = False
+        self._opening = threading.RLock()
+
+    @staticmethod
+    def default() -> "Workspace":
+        """The one that the environment and secrets.toml describe."""
+        settings = Settings.read()
+        with _choosing:
+            return _workspace_of(settings)
+
+    @property
+    def db(self) -> "Database":
+        from scorelens.storage import Database  # SQLAlchemy would slow the start of a command that only counts
+
+        with self._opening:
+            self._db = self._db or Database(self.settings.database)
+        return self._db
+
+    def load_plugins(self) -> None:
+        """Register the metrics of installed packages, and of the files in the settings."""
+        with self._opening:
+            if not self._has_plugins:
+                plugins.load_installed()
+                plugins.load_files(self.settings.plugins)
+                self._has_plugins = True
+
+    def run(self, dataset: Dataset, spec: Spec) -> Run:
+        """Work on one metric that takes what is stored, and stores what it counts."""
+
+        def on_disk() -> StatsCache:
+            return StatsCache(self.settings.cache_folder, self.settings.cache_mb * 10**6)
+
+        if not spec.metric.is_stored:  # a user's function may depend on more than its file, so it is not cached
+            return Run(dataset, spec, on_disk() if spec.metric.engine is Engine.COUNTING else None)
+        from scorelens.scoring.stored_results import StoredResults
+
+        return Run(dataset, spec, StoredResults(lambda: self.db), on_disk() if spec.metric.id == "judge" else None)
+
+    def close(self) -> None:
+        """Stop the workers, and close the database's connections."""
+        self.jobs.close()
+        if self._db:
+            self._db.engine.dispose()
+
+
+_choosing = threading.Lock()
+_workspace_of = cache(Workspace)

@@ -1,0 +1,184 @@
+"""Saving, finding, changing and deleting evaluations."""
+
+import gc
+import time
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import sqlalchemy as sa
+
+from scorelens.metrics import Dataset, InputError, Spec, headlines, memoized, parse
+from scorelens.scoring import stored_results
+from scorelens.storage import codec, tables
+from scorelens.storage.tables import evaluations, new_id, systems
+
+from .core import Workspace
+from .names import named, require_name
+
+KEPT_OPEN = 3
+
+
+@dataclass(frozen=True)
+class Evaluation:
+    """`metrics` are the METRIC strings last chosen for it; `revision` counts changes to its data. `added` has the
+    time at which each system was added, if it is known."""
+
+    id: str
+    name: str
+    created: float
+    revision: int
+    items: int
+    systems: tuple[str, ...]
+    added: tuple[float | None, ...]
+    metrics: tuple[str, ...]
+
+
+def listed(workspace: Workspace) -> list[Evaluation]:
+    """Newest first."""
+    own = (evaluations.c[name] for name in ("id", "name", "created", "revision", "items", "metrics"))
+    query = sa.select(*own, systems.c.name.label("system"), systems.c.added).join(systems)
+    grouped: dict[str, list[Any]] = {}
+    with workspace.db.read() as connection:
+        for row in connection.execute(query.order_by(evaluations.c.created.desc(), systems.c.position)):
+            grouped.setdefault(row.id, []).append(row)
+    found = []
+    for rows in grouped.values():
+        key, name, created, revision, items, metrics, *_ = rows[0]
+        names, added = tuple(row.system for row in rows), tuple(row.added for row in rows)
+        found.append(Evaluation(key, name, created, revision, items, names, added, tuple(metrics or ())))
+    return found
+
+
+def find(workspace: Workspace, name: str) -> Evaluation | None:
+    """By its id or its name."""
+    return named("evaluation", name, listed(workspace))
+
+
+def _read(workspace: Workspace, evaluation_id: str) -> Dataset:
+    outputs = sa.select(systems.c.name, systems.c.data).where(systems.c.evaluation_id == evaluation_id)
+    with workspace.db.read() as connection:
+        row = connection.execute(evaluations.select().where(evaluations.c.id == evaluation_id)).first()
+        stored = [(name, data) for name, data in connection.execute(outputs.order_by(systems.c.position))]
+    if row is None or not stored:
+        raise InputError("This evaluation has been deleted.")
+    return codec.decode_parts(row.about, row.data, stored)
+
+
+@memoized(KEPT_OPEN)
+def _opened(workspace: Workspace, evaluation_id: str, revision: int) -> Dataset:
+    gc.collect()  # the one that has just made room and its scores refer to each other
+    return _read(workspace, evaluation_id)
+
+
+def load(workspace: Workspace, evaluation: Evaluation) -> Dataset:
+    return _opened(workspace, evaluation.id, evaluation.revision)
+
+
+def metrics_of(evaluation: Evaluation | None, dataset: Dataset) -> tuple[list[Spec], list[str]]:
+    """The metrics chosen for it, or else the usual ones; and those chosen that are no longer known."""
+    known, unknown = [], []
+    for text in evaluation.metrics if evaluation else ():
+        try:
+            known.append(parse(text))
+        except InputError:
+            unknown.append(text)
+    return known or headlines(dataset), unknown
+
+
+def _system_rows(evaluation_id: str, dataset: Dataset, names: Sequence[str], start: int) -> list[dict[str, Any]]:
+    shared = {"evaluation_id": evaluation_id, "added": time.time()}
+    return [
+        shared | {"position": position, "name": name, "data": codec.encode_system(dataset, name)}
+        for position, name in enumerate(names, start)
+    ]
+
+
+def save(workspace: Workspace, name: str, dataset: Dataset, metrics: Sequence[str] = ()) -> str:
+    """As a new evaluation, whose id is returned."""
+    key = new_id()
+    row = {"id": key, "name": require_name(name), "created": time.time(), "revision": 1, "metrics": list(metrics)}
+    row |= {"items": len(dataset.items), "about": codec.about(dataset), "data": codec.encode_items(dataset)}
+    outputs = _system_rows(key, dataset, dataset.systems, 0)
+    with workspace.db.write() as connection:
+        connection.execute(evaluations.insert(), row)
+        connection.execute(systems.insert(), outputs)
+    return key
+
+
+def _next_revision(connection: sa.Connection, evaluation: Evaluation, dataset: Dataset, **values: object) -> None:
+    unchanged = (evaluations.c.id == evaluation.id) & (evaluations.c.revision == evaluation.revision)
+    values |= {"revision": evaluation.revision + 1, "about": codec.about(dataset)}
+    if not connection.execute(evaluations.update().where(unchanged).values(values)).rowcount:
+        raise InputError("The evaluation was changed elsewhere in the meantime. Look at it, and try again.")
+
+
+def _system(evaluation: Evaluation, name: str) -> sa.ColumnElement[bool]:
+    return (systems.c.evaluation_id == evaluation.id) & (systems.c.name == name)
+
+
+def extend(workspace: Workspace, evaluation: Evaluation, dataset: Dataset) -> None:
+    """`dataset` is the evaluation with further systems or columns. Only what differs is written."""
+    before = load(workspace, evaluation)
+    items = {} if dataset.items == before.items else {"data": codec.encode_items(dataset)}
+    changed = {s: codec.encode_system(dataset, s) for s in before.systems if dataset.outputs[s] != before.outputs[s]}
+    last = sa.select(sa.func.max(systems.c.position)).where(systems.c.evaluation_id == evaluation.id)
+    with workspace.db.read() as connection:
+        start = (connection.scalar(last) or 0) + 1
+    added = _system_rows(evaluation.id, dataset, [s for s in dataset.systems if s not in before.systems], start)
+    if not (items or changed or added):
+        return
+    with workspace.db.write() as connection:
+        _next_revision(connection, evaluation, dataset, **items)
+        for name, data in changed.items():
+            connection.execute(systems.update().where(_system(evaluation, name)).values(data=data))
+        if added:
+            connection.execute(systems.insert(), added)
+
+
+def rename_system(workspace: Workspace, evaluation: Evaluation, system: str, name: str) -> None:
+    renamed = load(workspace, evaluation).renamed(system, name := require_name(name))
+    with workspace.db.write() as connection:
+        _next_revision(connection, evaluation, renamed)
+        connection.execute(systems.update().where(_system(evaluation, system)).values(name=name))
+
+
+def remove_system(workspace: Workspace, evaluation: Evaluation, system: str) -> None:
+    rest = load(workspace, evaluation).without(system)
+    with workspace.db.write() as connection:
+        _next_revision(connection, evaluation, rest)
+        connection.execute(systems.delete().where(_system(evaluation, system)))
+
+
+def _update(workspace: Workspace, evaluation_id: str, **values: object) -> None:
+    with workspace.db.write() as connection:
+        connection.execute(evaluations.update().where(evaluations.c.id == evaluation_id).values(values))
+
+
+def rename(workspace: Workspace, evaluation_id: str, name: str) -> None:
+    _update(workspace, evaluation_id, name=require_name(name))
+
+
+def choose_metrics(workspace: Workspace, evaluation_id: str, metrics: Sequence[Spec | str]) -> None:
+    """An empty choice means the usual ones."""
+    _update(workspace, evaluation_id, metrics=list(dict.fromkeys(map(str, metrics))))
+
+
+def _other_texts(workspace: Workspace, evaluation_id: str) -> Iterator[Dataset]:
+    yield from (_read(workspace, other.id) for other in listed(workspace) if other.id != evaluation_id)
+    with workspace.db.read() as connection:
+        copies = connection.scalars(sa.select(tables.studies.c.data)).all()
+    yield from map(codec.decode, filter(None, copies))
+
+
+def delete(workspace: Workspace, evaluation_id: str, with_results: bool = False) -> None:
+    """Its studies stay, with their own copies of the texts. So do the stored results of any output that a study or
+    another evaluation also has."""
+    unused = stored_results.outputs_with_results(workspace.db) if with_results else set()
+    if unused:
+        unused &= stored_results.outputs_in(_read(workspace, evaluation_id))
+    for other in _other_texts(workspace, evaluation_id) if unused else ():
+        unused -= stored_results.outputs_in(other)
+    with workspace.db.write() as connection:
+        connection.execute(evaluations.delete().where(evaluations.c.id == evaluation_id))
+        stored_results.delete(connection, unused)

@@ -1,0 +1,101 @@
+"""What a study has gathered: its ratings, the full record, and how far it has come."""
+
+from dataclasses import dataclass
+
+import pandas as pd
+import sqlalchemy as sa
+
+from scorelens.metrics import memoized
+from scorelens.storage.tables import assignments, outputs, raters, ratings, submissions
+from scorelens.studies.results import StudyRatings, counted
+from scorelens.studies.study import Study
+
+from . import studies
+from .assignment import State, coverage
+from .core import Workspace
+
+
+def record(workspace: Workspace, study: Study) -> pd.DataFrame:
+    """Every rating ever given, a row each, with revisions, checks and excluded raters marked."""
+    joined = (
+        ratings.join(raters)
+        .join(outputs, outputs.c.id == ratings.c.output_id)
+        .outerjoin(
+            submissions,
+            (submissions.c.rater_id == raters.c.id)
+            & (submissions.c.task == outputs.c.task)
+            & (submissions.c.revision == ratings.c.revision),
+        )
+    )
+    query = sa.select(
+        ratings.c.output_id.label("output"),
+        raters.c.name.label("rater"),
+        raters.c.excluded,
+        ratings.c.dimension,
+        ratings.c.revision,
+        ratings.c.value,
+        submissions.c.seconds,
+        submissions.c.comment,
+    )
+    query = (
+        query.select_from(joined)
+        .where(raters.c.study_id == study.id)
+        .order_by(outputs.c.position, raters.c.name, ratings.c.revision)
+    )
+    planned = {key: output for found in studies.tasks(workspace, study.id).values() for key, output in found.items()}
+    with workspace.db.read() as connection:
+        rows = [
+            (planned[r[0]].item, planned[r[0]].systems, planned[r[0]].check_text is not None, *r)
+            for r in connection.execute(query)
+        ]
+    frame = pd.DataFrame(rows, columns=["item", "system", "check", *query.selected_columns.keys()])
+    frame = frame.astype({"value": float, "seconds": float, "check": bool, "excluded": bool})
+    return frame.assign(latest=~frame.duplicated(["output", "rater", "dimension"], keep="last"))
+
+
+@memoized(4)
+def _ratings(workspace: Workspace, study: Study, revision: object) -> StudyRatings:
+    everything = record(workspace, study)
+    return StudyRatings(study, revision, everything, counted(study, everything, studies.texts(workspace, study.id)))
+
+
+def ratings_of(workspace: Workspace, study: Study) -> StudyRatings:
+    """As of now. Until they change, this is the same object."""
+    return _ratings(workspace, study, revision(workspace, study))
+
+
+@dataclass(frozen=True)
+class StudyProgress:
+    """`done` of `wanted` ratings of tasks; `cards` is how many each rater has finished, by rater id."""
+
+    done: int
+    wanted: int
+    cards: dict[str, int]
+
+
+def progress(workspace: Workspace, study: Study) -> StudyProgress:
+    real = [
+        task
+        for task, found in studies.tasks(workspace, study.id).items()
+        if not all(o.check_text for o in found.values())
+    ]
+    finished = (assignments.c.rater_id == raters.c.id) & (assignments.c.state == State.DONE)
+    query = sa.select(raters.c.id, raters.c.excluded, sa.func.count(assignments.c.task)).outerjoin(
+        assignments, finished
+    )
+    with workspace.db.read() as connection:
+        covered = dict(connection.execute(coverage(study.id)).all())
+        people = connection.execute(query.where(raters.c.study_id == study.id).group_by(raters.c.id)).all()
+    target = study.design.raters_per_output or max(1, sum(not excluded for _, excluded, _ in people))
+    return StudyProgress(
+        sum(min(covered.get(task, 0), target) for task in real), target * len(real), {key: n for key, _, n in people}
+    )
+
+
+def revision(workspace: Workspace, study: Study) -> tuple[object, ...]:
+    """Changes whenever the results do."""
+    with workspace.db.read() as connection:
+        excluded = frozenset(
+            connection.scalars(sa.select(raters.c.id).where(raters.c.study_id == study.id, raters.c.excluded))
+        )
+    return (excluded, studies.count_ratings(workspace, study.id))

@@ -1,0 +1,62 @@
+"""An evaluation's corpus scores and intervals as last shown. With them a large one has its table at once, before
+its rows are read, and is not resampled again."""
+
+from collections.abc import Collection, Sequence
+from contextlib import suppress
+
+import msgspec
+import sqlalchemy as sa
+
+from scorelens.analysis.measure import Measure, Summary
+from scorelens.metrics import VERSION, Engine, Spec, UnavailableError
+from scorelens.scoring import Scores
+from scorelens.storage.tables import evaluations
+
+from .core import Workspace
+from .evaluations import Evaluation
+
+
+class _Stored(msgspec.Struct):
+    version: str = ""
+    revision: int = 0
+    chosen: tuple[str, ...] = ()
+    by_metric: dict[str, Summary] = {}
+
+
+def _stored(workspace: Workspace, evaluation: Evaluation) -> _Stored:
+    with workspace.db.read() as connection:
+        document = connection.scalar(sa.select(evaluations.c.summaries).where(evaluations.c.id == evaluation.id))
+    with suppress(msgspec.ValidationError):  # there is none, or another version wrote it
+        found = msgspec.convert(document, _Stored)
+        if (found.version, found.revision) == (VERSION, evaluation.revision):
+            return found
+    return _Stored()
+
+
+def last_shown(workspace: Workspace, evaluation: Evaluation) -> list[Summary]:
+    """Empty if the data, the choice of metrics or Scorelens has changed since."""
+    found = _stored(workspace, evaluation)
+    return list(found.by_metric.values()) if found.chosen == evaluation.metrics else []
+
+
+def summarise(
+    workspace: Workspace, evaluation: Evaluation, specs: Sequence[Spec], scores: Scores, awaited: Collection[Spec] = ()
+) -> list[Summary]:
+    """Of `specs` on the whole evaluation. Those that are `awaited` are given as last shown until they are scored."""
+    stored, found = _stored(workspace, evaluation), dict[Spec, Summary]()
+    for spec in specs:
+        last = stored.by_metric.get(str(spec))
+        if spec in scores.specs:
+            measure = Measure.of_results(scores.of(spec))
+            same = last and last == measure.summary(last.intervals)
+            found[spec] = measure.summary(last.intervals if last and same else measure.intervals())
+        elif last and spec in awaited:
+            found[spec] = last
+    # A user's function may have been edited by the next time.
+    lasting = {str(spec): summary for spec, summary in found.items() if spec.metric.engine is not Engine.FUNCTION}
+    now = _Stored(VERSION, evaluation.revision, evaluation.metrics, lasting)
+    if now != stored:
+        update = evaluations.update().where(evaluations.c.id == evaluation.id)
+        with suppress(UnavailableError), workspace.db.write() as connection:
+            connection.execute(update.values(summaries=msgspec.to_builtins(now)))
+    return list(found.values())

@@ -1,0 +1,113 @@
+"""What release 0.1.0 offered and stored still works. It wrote the three fixtures; never write them again.
+
+The database holds the RAG example's first three items, and simulated ratings.
+"""
+
+import json
+import shutil
+import signal
+import subprocess
+import sys
+from contextlib import closing
+
+import numpy as np
+import pytest
+import sqlalchemy as sa
+
+import scorelens
+from scorelens.metrics import Counts, digest, parse
+from scorelens.scoring.stores import Entry, StatsCache
+from scorelens.storage import Database
+from scorelens.storage.database import MIGRATIONS
+from scorelens.workspace import Workspace, access, assignment, cards, evaluations, gathered, raters, studies
+from tests.interface import describe
+from tests.server import ROOT
+
+FIXTURES = ROOT / "tests/fixtures"
+KILLED_WHILE_MIGRATING = """
+import os, signal, sys
+import sqlalchemy as sa
+from scorelens.storage import Database
+
+@sa.event.listens_for(sa.Engine, "after_cursor_execute")
+def kill(connection, cursor, statement, *rest):
+    if statement.startswith(sys.argv[2]):
+        os.kill(os.getpid(), signal.SIGKILL)
+
+Database(sys.argv[1])
+"""
+
+
+def test_its_commands_flags_keys_signatures_and_pages_are_all_there(tmp_path):
+    now, then = describe(tmp_path), json.loads((FIXTURES / "release-0.1.0.json").read_text())
+    assert {heading: lost for heading in then if (lost := set(then[heading]) - set(now.get(heading, ())))} == {}
+
+
+@pytest.fixture
+def released(database_url, tmp_path):
+    """The URL of the database as the release left it. For PostgreSQL, its rows in the schema that it made."""
+    file = shutil.copy(FIXTURES / "release-0.1.0.db", tmp_path)
+    if database_url.startswith("sqlite"):
+        return f"sqlite:///{file}"
+    first = shutil.copytree(MIGRATIONS, tmp_path / "first", ignore=shutil.ignore_patterns("000[2-9]_*"))
+    schema, old = sa.MetaData(), Database(database_url, first)
+    with sa.create_engine(f"sqlite:///{file}").connect() as reading, old.write() as writing:
+        schema.reflect(writing, only=lambda name, _: name != "alembic_version")
+        for table in schema.sorted_tables:
+            columns = sa.select(*sa.Table(table.name, sa.MetaData(), autoload_with=reading).c)
+            writing.execute(table.insert(), [dict(row) for row in reading.execute(columns).mappings()])
+    old.engine.dispose()
+    return database_url
+
+
+def check_whole(workspace):
+    (evaluation,) = evaluations.listed(workspace)
+    dataset = evaluations.load(workspace, evaluation)
+    assert [r.score for r in scorelens.score(dataset, evaluation.metrics).results] == pytest.approx([200 / 3, 100])
+    assert dataset.outputs["keyword search"][1].text == "An adult ticket costs fifteen euros."
+    assert evaluation.added == (evaluation.created,) * 2
+    imported, live = studies.listed(workspace)
+    assert gathered.record(workspace, imported)["value"].tolist() == [4.5, 2]
+    record = gathered.record(workspace, live)
+    assert (len(record), record["revision"].max(), record["check"].sum(), record["value"].isna().sum()) == (16, 2, 2, 1)
+    assert (set(record["comment"]), live.design.rubric[1].name) == ({"", "second thoughts"}, "relevance")
+    assert studies.by_join_token(workspace, "fixture-join-token") == live
+    assert studies.texts(workspace, live.id).fingerprint == dataset.fingerprint
+    assert access.is_signed_in(workspace, "fixture-browser")
+
+    rater = raters.by_token(workspace, "fixture-rater-token")
+    task, _ = assignment.advance(workspace, rater).met[0]
+    shown = cards.card(workspace, live, rater, task).outputs
+    cards.submit(workspace, rater, task, {output.id: dict.fromkeys(live.design.points, 3) for output in shown})
+    assert (rater.name, len(gathered.record(workspace, live))) == ("simulated rater", 16 + 2 * len(shown))
+
+
+def test_its_database_migrates_whole(released):
+    with closing(Workspace(scorelens.Settings(database_url=released))) as workspace:
+        check_whole(workspace)
+
+
+def test_its_backup_restores_whole(workspace):
+    scorelens.restore(FIXTURES / "release-0.1.0.backup", workspace=workspace)
+    check_whole(workspace)
+
+
+@pytest.mark.slow
+def test_a_kill_in_mid_migration_loses_nothing(released):
+    for statement in ("ALTER TABLE", "INSERT INTO systems", "UPDATE evaluations", "UPDATE alembic_version"):
+        done = subprocess.run([sys.executable, "-c", KILLED_WHILE_MIGRATING, released, statement], check=False)
+        assert done.returncode == -signal.SIGKILL, statement
+    with closing(Workspace(scorelens.Settings(database_url=released))) as workspace:
+        check_whole(workspace)
+
+
+def test_the_judges_replies_in_its_cache_move_to_the_database(home, judge_mock):
+    dataset = scorelens.load(candidates=["good"], sources=["Why?"])
+    item, output = digest([["Why?", [], []]]), digest([["good", None, None, None, []]])
+    key = digest(["judge", parse("judge").prepare(dataset).signature(), "0.1.0", item, output])  # as it made its keys
+    reply = Counts(np.array([[2.0, 1]]), [], {0: "Paid for."})
+    StatsCache(home.settings.cache_folder, 10**6).put([Entry(key, reply, "")])
+    for _ in range(2):
+        (found,) = scorelens.score(dataset, "judge").results
+        assert (found.score, found.counts.rationales, judge_mock.asked) == (2, {0: "Paid for."}, [])
+        shutil.rmtree(home.settings.cache_folder)
