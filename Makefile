@@ -27,7 +27,7 @@ bench: .venv/dev
 docs: .venv/app
 	$(BIN)/scorelens metrics > docs/metrics.md
 	$(BIN)/scorelens formats > docs/other-tools.md
-	$(BIN)/python -m scorelens.api.reference > docs/python-api.md
+	$(BIN)/python -m scorelens.reference > docs/python-api.md
 
 .venv/app: requirements.txt pyproject.toml
 	$(PYTHON) -m venv .venv

@@ -7,7 +7,7 @@ import sys
 
 import pytest
 
-from scorelens.api.reference import reference
+from scorelens.reference import reference
 from tests.server import ROOT
 
 

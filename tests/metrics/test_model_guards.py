@@ -76,7 +76,7 @@ class Gate(BaseHTTPRequestHandler):
 
 
 def test_a_gated_model_says_how_to_get_access(monkeypatch):
-    import huggingface_hub
+    import huggingface_hub.hf_api
 
     with HTTPServer(("127.0.0.1", 0), Gate) as server:
         threading.Thread(target=server.serve_forever, daemon=True).start()

@@ -1,0 +1,17 @@
+"""The types that the Python interface returns, for annotations. Importing them loads pandas."""
+
+from scorelens.analysis.agreement import Agreement, DimensionAgreement
+from scorelens.analysis.comparison import Comparison
+from scorelens.analysis.correlation import Correlations
+from scorelens.analysis.diagnosis import Diagnosis
+from scorelens.analysis.slices import Slice, Slices
+from scorelens.analysis.verdict import Pair
+from scorelens.api.stored import Saved, SavedEvaluation, SavedStudy
+from scorelens.metrics import Dataset, Item, Output
+from scorelens.ratings import Ratings
+from scorelens.scoring import Result, Scores
+
+__all__ = [
+    "Agreement", "Comparison", "Correlations", "Dataset", "Diagnosis", "DimensionAgreement", "Item", "Output", "Pair",
+    "Ratings", "Result", "Saved", "SavedEvaluation", "SavedStudy", "Scores", "Slice", "Slices",
+]  # fmt: skip
