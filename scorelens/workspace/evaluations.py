@@ -1,6 +1,5 @@
 """Saving, finding, changing and deleting evaluations."""
 
-import gc
 import time
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
@@ -9,6 +8,7 @@ from typing import Any
 import sqlalchemy as sa
 
 from scorelens.metrics import Dataset, InputError, Spec, headlines, memoized, parse
+from scorelens.process import release_memory
 from scorelens.scoring import stored_results
 from scorelens.storage import codec, tables
 from scorelens.storage.tables import evaluations, new_id, systems
@@ -67,7 +67,7 @@ def _read(workspace: Workspace, evaluation_id: str) -> Dataset:
 
 @memoized(KEPT_OPEN)
 def _opened(workspace: Workspace, evaluation_id: str, revision: int) -> Dataset:
-    gc.collect()  # the one that has just made room and its scores refer to each other
+    release_memory()  # of the one that has just made room
     return _read(workspace, evaluation_id)
 
 
