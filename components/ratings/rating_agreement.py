@@ -1,5 +1,7 @@
 """Do raters agree, and what can the owner do about it? The Agreement view of the Ratings page."""
 
+from itertools import islice
+
 import pandas as pd
 import streamlit as st
 
@@ -106,7 +108,7 @@ def agreement_view(rated: StudyRatings, dataset: Dataset | None) -> None:
                 "for near ones. Gwet's coefficients stay steady when one rating dominates. ICC is the share of "
                 "variance that is due to the outputs, for one rater (1) or their mean (k)."
             )
-            pairs = [tuple(pair.values()) for pair in dimension.cohen[:200]]
+            pairs = [tuple(pair.values()) for pair in islice(dimension.rater_pairs(), 200)]
             text.grid(
                 Grid.plain(
                     ["Rater", "Rater", "Shared outputs", "Cohen's kappa", "Linear weights", "Quadratic weights"],

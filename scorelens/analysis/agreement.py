@@ -1,9 +1,8 @@
 """Do raters agree, and where not, who and what is behind it?"""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import combinations
 from typing import Any
 
 import numpy as np
@@ -19,6 +18,14 @@ from .resampling import DEFAULT_SEED, MIN_ROWS, RESAMPLES, Interval, bootstrap_w
 LEVELS: tuple[coefficients.Level, ...] = ("nominal", "ordinal", "interval")
 # Krippendorff's thresholds for drawing conclusions, and for tentative ones.
 RELIABLE, TENTATIVE = 0.8, 0.667
+_STRENGTHS = (
+    (RELIABLE, "agree well"),
+    (TENTATIVE, "agree fairly well"),
+    (0.3, "agree only in part"),
+    (0.0, "agree little more than chance"),
+    (-0.2, "agree no more than chance"),
+    (-np.inf, "disagree systematically"),
+)
 
 
 class DimensionAgreement:
@@ -30,6 +37,7 @@ class DimensionAgreement:
         self.raters: list[str] = list(table.columns)
         self._values = table.to_numpy(float)
         self._counts = coefficients.point_counts(self._values, self.scale)
+        self._coincidences = coefficients.coincidences(self._counts)
         self._paired = self._counts.sum(axis=1) > 1
         self._items = ratings.once.drop_duplicates("output").set_index("output")["item"][table.index].to_numpy()
         self._equal = coefficients.equally_rated(self._values)
@@ -37,7 +45,7 @@ class DimensionAgreement:
 
     @cached_property
     def alpha(self) -> dict[str, float | None]:
-        return {level: finite(coefficients.alpha(self._counts, self.scale, level)) for level in LEVELS}
+        return {level: finite(coefficients.alpha(self._coincidences, self.scale, level)) for level in LEVELS}
 
     @cached_property
     def interval(self) -> Interval | None:
@@ -46,10 +54,8 @@ class DimensionAgreement:
         if len(items) < MIN_ROWS or self.alpha["ordinal"] is None:
             return None
         counts = self._counts[self._paired]
-        draws = (row for block in bootstrap_weights(len(items), RESAMPLES, self._seed) for row in block.astype(int))
-        return interval(
-            np.array([coefficients.alpha(np.repeat(counts, row[owners], axis=0), self.scale) for row in draws])
-        )
+        blocks = bootstrap_weights(len(items), RESAMPLES, self._seed, len(owners) // len(items))
+        return interval(np.concatenate([coefficients.resampled_alpha(counts, block[:, owners]) for block in blocks]))
 
     @cached_property
     def exact(self) -> float | None:
@@ -72,23 +78,21 @@ class DimensionAgreement:
     def icc(self) -> dict[str, float | None]:
         return {name: finite(value) for name, value in coefficients.intraclass(self._equal).items()}
 
+    def rater_pairs(self) -> Iterator[dict[str, Any]]:
+        """Cohen's kappa for each pair of raters who share at least two outputs."""
+        for k, name in enumerate(self.raters):
+            rated = self._values[~np.isnan(self._values[:, k]), k:]
+            shared = (~np.isnan(rated)).sum(axis=0)
+            partners = np.flatnonzero(shared[1:] > 1) + 1
+            kappas = coefficients.cohen_kappas(rated[:, 0], rated[:, partners], self.scale)
+            columns = (partners.tolist(), shared[partners].tolist(), *np.where(np.isnan(kappas), None, kappas).T)  # type: ignore[call-overload]
+            for partner, n, plain, linear, quadratic in zip(*columns, strict=True):
+                pair = {"a": name, "b": self.raters[k + partner], "n": n}
+                yield pair | {"kappa": plain, "linear": linear, "quadratic": quadratic}
+
     @cached_property
     def cohen(self) -> list[dict[str, Any]]:
-        """For each pair of raters who share at least two outputs."""
-        rated = ~np.isnan(self._values)
-        shared = rated.T.astype(float) @ rated
-        pairs = []
-        for i, j in combinations(range(len(self.raters)), 2):
-            if shared[i, j] > 1:
-                both = rated[:, i] & rated[:, j]
-                kappas = map(
-                    finite, coefficients.cohen_kappas(self._values[both, i], self._values[both, j], self.scale)
-                )
-                pairs.append(
-                    {"a": self.raters[i], "b": self.raters[j], "n": int(shared[i, j])}
-                    | dict(zip(("kappa", "linear", "quadratic"), kappas, strict=True))
-                )
-        return pairs
+        return list(self.rater_pairs())
 
     @cached_property
     def by_rater(self) -> pd.DataFrame:
@@ -98,7 +102,9 @@ class DimensionAgreement:
         for name, own in zip(self.raters, self._values.T, strict=True):
             shared = ~np.isnan(own) & self._paired
             bias = np.mean(own[shared] - (total - own)[shared] / (count[shared] - 1)) if shared.any() else np.nan
-            rest = self._counts - coefficients.point_counts(own[:, None], self.scale)
+            with_them = self._counts[shared]
+            without = with_them - coefficients.point_counts(own[shared, None], self.scale)
+            rest = self._coincidences - coefficients.coincidences(with_them) + coefficients.coincidences(without)
             rows.append((name, int((~np.isnan(own)).sum()), bias, coefficients.alpha(rest, self.scale)))
         return pd.DataFrame(rows, columns=["rater", "ratings", "bias", "alpha_without"])
 
@@ -131,23 +137,16 @@ class DimensionAgreement:
         ordinal = self.alpha["ordinal"]
         if ordinal is None:
             return self.notes[0]
-        strength = (
-            "well"
-            if ordinal >= RELIABLE
-            else "fairly well"
-            if ordinal >= TENTATIVE
-            else "only in part"
-            if ordinal >= 0.3
-            else "little more than chance"
-        )
+        strength = next(words for least, words in _STRENGTHS if ordinal >= least)
         span = f" ({number(self.interval[0])} to {number(self.interval[1])})" if self.interval else ""
         topic = "" if self.dimension == "rating" else f" on {self.dimension}"
         return (
-            f"Raters agree {strength}{topic}: alpha is {number(ordinal)}{span}, and "
+            f"Raters {strength}{topic}: alpha is {number(ordinal)}{span}, and "
             f"{self.exact:.0%} of pairs of ratings are the same."
         )
 
-    def to_dict(self) -> dict[str, Any]:
+    def figures(self) -> dict[str, Any]:
+        """Those that are about all raters together."""
         low, high = self.interval or (None, None)
         head = {
             "dimension": self.dimension,
@@ -158,7 +157,10 @@ class DimensionAgreement:
             "high": high,
         }
         raw = {"exact_agreement": self.exact, "within_one_agreement": self.within_one}
-        return head | raw | self.others | {"icc": self.icc, "cohen": self.cohen, "notes": self.notes}
+        return head | raw | self.others | {"icc": self.icc, "notes": self.notes}
+
+    def to_dict(self) -> dict[str, Any]:
+        return self.figures() | {"cohen": self.cohen}
 
 
 @dataclass(frozen=True, eq=False)
@@ -175,7 +177,7 @@ class Agreement:
 
     def to_frame(self) -> pd.DataFrame:
         """A row per dimension."""
-        return pd.json_normalize(self.to_dict()["dimensions"], sep="_").drop(columns="cohen")
+        return pd.json_normalize([dimension.figures() for dimension in self.dimensions], sep="_")
 
 
 def most_disputed(ratings: Ratings, dimension: str, most: int = 10) -> pd.DataFrame:

@@ -1,31 +1,66 @@
 """Agreement coefficients. `counts` is [output, scale point]: how many raters gave each point. NaN is undefined."""
 
-import warnings
 from collections.abc import Sequence
 from typing import Literal
 
-import krippendorff
 import numpy as np
+from numpy.typing import NDArray
 
-from scorelens.metrics import Floats, library
+from scorelens.metrics import Floats, ratio
 
 Level = Literal["nominal", "ordinal", "interval", "ratio"]
 
 
+def _counts_by_row(rows: NDArray[np.intp], points: NDArray[np.intp], shape: tuple[int, int]) -> Floats:
+    return np.bincount(rows * shape[1] + points, minlength=shape[0] * shape[1]).reshape(shape).astype(float)
+
+
 def point_counts(values: Floats, scale: Sequence[float]) -> Floats:
     """From ratings [output, rater]."""
-    return np.stack([(values == point).sum(axis=1) for point in scale], axis=1).astype(float)
+    outputs, raters = np.nonzero(~np.isnan(values))
+    return _counts_by_row(outputs, np.searchsorted(scale, values[outputs, raters]), (len(values), len(scale)))
 
 
 def _paired(counts: Floats) -> Floats:
     return np.asarray(counts[counts.sum(axis=1) > 1])
 
 
-def alpha(counts: Floats, scale: Sequence[float], level: Level = "ordinal") -> float:
+def coincidences(counts: Floats) -> Floats:
+    """Krippendorff's matrix of how often two points are given to the same output. Those of outputs add up."""
     paired = _paired(counts)
-    if np.count_nonzero(paired.sum(axis=0)) < 2:
+    shares = paired / (paired.sum(axis=1, keepdims=True) - 1)
+    return np.asarray(shares.T @ paired - np.diag(shares.sum(axis=0)))
+
+
+def _midranks(totals: Floats) -> Floats:
+    """Ordinal alpha is interval alpha on these."""
+    return np.asarray(totals.cumsum(axis=-1) - totals / 2)
+
+
+def alpha(coincident: Floats, scale: Sequence[float], level: Level = "ordinal") -> float:
+    """From `coincidences`, as in Krippendorff (2011), "Computing Krippendorff's Alpha-Reliability"."""
+    totals = coincident.sum(axis=0).round()
+    if np.count_nonzero(totals) < 2:
         return np.nan
-    return float(krippendorff.alpha(value_counts=paired, value_domain=np.array(scale), level_of_measurement=level))
+    places = _midranks(totals) if level == "ordinal" else np.array(scale)
+    gaps = np.subtract.outer(places, places)
+    if level == "ratio":
+        gaps = ratio(gaps, np.add.outer(places, places), 0)
+    distances = gaps != 0 if level == "nominal" else gaps**2
+    return float(1 - (totals.sum() - 1) * (coincident * distances).sum() / (totals @ distances @ totals))
+
+
+def resampled_alpha(counts: Floats, weights: Floats) -> Floats:
+    """Ordinal alpha under each weighting [resample, output] of outputs that all have two ratings or more.
+
+    The squared differences among m numbers add up to m times the sum of their squares, less their sum squared.
+    """
+    totals, raters = weights @ counts, counts.sum(axis=1)
+    ranks, size = _midranks(totals), totals.sum(axis=1)
+    within = raters * (ranks**2 @ counts.T) - (ranks @ counts.T) ** 2
+    overall = size * (totals * ranks**2).sum(axis=1) - (totals * ranks).sum(axis=1) ** 2
+    varied = np.count_nonzero(totals, axis=1) > 1
+    return 1 - ratio((size - 1) * ((weights * within) @ (1 / (raters - 1))), overall * varied, np.nan)
 
 
 def raw_agreement(counts: Floats, scale: Sequence[float], within: float = 0) -> float:
@@ -62,19 +97,27 @@ def equally_rated(values: Floats) -> Floats:
 
 def fleiss_kappa(counts: Floats) -> float:
     """Every output must have the same number of ratings."""
-    inter_rater = library("statsmodels.stats.inter_rater")
-    return float(inter_rater.fleiss_kappa(counts)) if np.count_nonzero(counts.sum(axis=0)) > 1 else np.nan
+    if np.count_nonzero(totals := counts.sum(axis=0)) < 2:
+        return np.nan
+    chance = float(np.sum((totals / totals.sum()) ** 2))
+    return (_weighted_agreement(counts, np.eye(len(totals))) - chance) / (1 - chance)
 
 
-def cohen_kappas(a: Floats, b: Floats, scale: Sequence[float]) -> tuple[float, ...]:
-    """Plain, linear and quadratic kappa of two raters. Unused points stay in the scale, so distances hold."""
-    inter_rater = library("statsmodels.stats.inter_rater")
-    table = point_counts(a[:, None], scale).T @ point_counts(b[:, None], scale)
-    if np.count_nonzero(table.sum(axis=0) + table.sum(axis=1)) < 2:
-        return (np.nan,) * 3
-    weighted = [{"weights": np.array(scale), "wt": kind} for kind in ("linear", "quadratic")]
-    with warnings.catch_warnings(action="ignore", category=RuntimeWarning):
-        return tuple(float(inter_rater.cohens_kappa(table, return_results=False, **how)) for how in ({}, *weighted))
+def cohen_kappas(own: Floats, others: Floats, scale: Sequence[float]) -> Floats:
+    """Plain, linear and quadratic kappa [rater, kind] of one rater's ratings [output] with each of the others'
+    [output, rater]. Unused points stay in the scale, so distances hold."""
+    outputs, raters = np.nonzero(~np.isnan(others + own[:, None]))
+    ours, theirs = np.searchsorted(scale, own[outputs]), np.searchsorted(scale, others[outputs, raters])
+    used, ours = np.unique(ours, return_inverse=True)
+    our_counts = _counts_by_row(raters, ours, (others.shape[1], len(used)))
+    their_counts = _counts_by_row(raters, theirs, (others.shape[1], len(scale)))
+    gaps, shared = np.abs(np.subtract.outer(np.array(scale)[used], scale)), our_counts.sum(axis=1)
+    kappas = []
+    for distances in (np.sign(gaps), gaps, gaps**2):
+        observed = np.bincount(raters, distances[ours, theirs], minlength=len(shared))
+        expected = np.einsum("rp,rp->r", their_counts @ distances.T, our_counts)
+        kappas.append(1 - ratio(observed * shared, expected, np.nan))
+    return np.column_stack(kappas)
 
 
 def intraclass(values: Floats) -> dict[str, float]:

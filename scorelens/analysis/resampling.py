@@ -68,7 +68,7 @@ def far_tail(null: Floats, observed: float, items: int, swapped: bool) -> float:
 
 
 def holm(p: Floats) -> Floats:
-    """Holm's adjusted p-values. statsmodels has this too, but runs a full garbage collection on each call."""
+    """Holm's adjusted p-values."""
     order = np.argsort(p)
     return np.asarray(np.maximum.accumulate(p[order] * np.arange(len(p), 0, -1)).clip(max=1)[np.argsort(order)])
 

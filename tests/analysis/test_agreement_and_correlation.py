@@ -3,14 +3,17 @@ itself."""
 
 import json
 
+import krippendorff
 import numpy as np
 import pytest
 from scipy import stats
+from statsmodels.stats import inter_rater
 
 import scorelens
 from scorelens.analysis import association, coefficients
 from scorelens.analysis.agreement import most_disputed
 from scorelens.analysis.correlation import correlation
+from scorelens.analysis.resampling import DEFAULT_SEED, RESAMPLES, bootstrap_weights
 from tests.samples import by_raters, near, ratings_from
 
 
@@ -30,7 +33,7 @@ def test_textbook_tables(shared):
             | found.icc
             | {"kappa": found.cohen[0]["kappa"], "linear_weighted": found.cohen[0]["linear"]}
         )
-        ours["ratio"] = coefficients.alpha(found._counts, found.scale, "ratio")
+        ours["ratio"] = coefficients.alpha(found._coincidences, found.scale, "ratio")
         wanted = {key: value for key, value in expected.items() if key not in ("ase", "ci95")}
         assert {key: ours[key] for key in wanted} == near(wanted, 0.0006), name
 
@@ -39,6 +42,43 @@ def test_summevals_experts(shared):
     found = scorelens.agreement(shared / "summeval/ratings_experts_12sys.csv").dimensions
     assert [d.alpha["ordinal"] for d in found] == near([0.5744, 0.8146, 0.6123, 0.4473], 0.00006)
     assert found[0].interval[0] < 0.5744 < found[0].interval[1] < found[0].interval[0] + 0.1
+
+
+@pytest.mark.parametrize("points", [2, 5, 101])
+def test_every_coefficient_equals_krippendorffs_and_statsmodels(points):
+    generator = np.random.default_rng(points)
+    values = (
+        (generator.integers(points, size=12) + generator.normal(0, points / 4, (5, 12))).round().clip(0, points - 1)
+    )
+    values[2:][generator.random((3, 12)) < 0.4] = np.nan
+    rows = [
+        {"id": f"{item:02}", "rater": f"simulated {rater}", "quality": values[rater, item]}
+        for rater, item in np.argwhere(~np.isnan(values))
+    ]
+    (found,) = scorelens.agreement(scorelens.load_ratings(rows, scale=(0, points - 1))).dimensions
+
+    def alpha(table, level="ordinal"):
+        return krippendorff.alpha(table, level_of_measurement=level)
+
+    assert found.alpha == near({level: alpha(values, level) for level in found.alpha}, 1e-9)
+    assert found.by_rater["alpha_without"].tolist() == near([alpha(np.delete(values, k, 0)) for k in range(5)], 1e-9)
+    (weights,) = bootstrap_weights(12, RESAMPLES, DEFAULT_SEED)
+    resampled = [alpha(np.repeat(values, drawn, axis=1)) for drawn in weights.astype(int)]
+    assert found.interval == near(np.percentile(resampled, [2.5, 97.5]).tolist(), 1e-9)
+    equal = coefficients.equally_rated(values.T)
+    counts, _ = inter_rater.aggregate_raters(equal[~np.isnan(equal)].reshape(len(equal), -1))
+    assert found.others["fleiss_kappa"] == near(inter_rater.fleiss_kappa(counts), 1e-9)
+    assert len(found.cohen) == 10
+    for pair in found.cohen:
+        both = values[[int(pair["a"][-1]), int(pair["b"][-1])]]
+        table = np.histogram2d(*both[:, ~np.isnan(both).any(axis=0)], bins=[np.arange(points + 1)] * 2)[0]
+        kappas = [inter_rater.cohens_kappa(table, wt=wt, return_results=False) for wt in (None, "linear", "quadratic")]
+        assert [pair["n"], pair["kappa"], pair["linear"], pair["quadratic"]] == near([table.sum(), *kappas], 1e-9)
+
+
+def test_a_negative_alpha_is_systematic_disagreement():
+    # Both outputs get a 1 and a 5: all 4 coincidences differ, against 2 * 2 * 2 / 3 by chance, so 1 - 1.5.
+    assert agreement("1,5", "5,1").sentence.startswith("Raters disagree systematically on quality: alpha is -0.50")
 
 
 def test_no_variation_is_n_a():
