@@ -3,7 +3,10 @@
 import streamlit as st
 from starlette.middleware import Middleware
 
-from components.shell.server import BrowserCookie, lifespan, wait_until_prepared
+from components.shell.server import lifespan, wait_until_prepared
+from scorelens import ScorelensError
+from scorelens.web.cookie import BrowserCookie
+from scorelens.web.routes import routes
 
 
 def main() -> None:
@@ -18,5 +21,21 @@ def main() -> None:
         navigation.page_for(visitor.identify()).run()
 
 
+def show_refusal(error: Exception) -> bool:
+    """For a callback or a fragment, which `main` does not surround."""
+    from components.shell import text
+
+    if refused := isinstance(error, ScorelensError):
+        text.apply_styles()
+        text.callout(str(error), "error")
+    return refused
+
+
 # With a plain script, a deep link to a freshly started server would run a page without this file.
-app = st.App(main, lifespan=lifespan, middleware=[Middleware(BrowserCookie)])
+app = st.App(
+    main,
+    lifespan=lifespan,
+    routes=routes(st.get_option("server.baseUrlPath")),
+    middleware=[Middleware(BrowserCookie)],
+    on_script_error=show_refusal,
+)

@@ -4,9 +4,8 @@ import streamlit as st
 
 from components.evaluate import library
 from components.evaluate.view import example_buttons
-from components.shell import navigation, text
+from components.shell import navigation, text, visitor
 from components.shell.toolbar import header
-from scorelens.workspace import Workspace
 
 header("Data")
 library.new_evaluation(destination="Scores")
@@ -18,6 +17,6 @@ if example_buttons():
 st.subheader("Saved evaluations", anchor=False)
 library.saved_evaluations()
 text.note(
-    f"Your data is kept in {Workspace.default().db.location} and goes nowhere else, "
+    f"Your data is kept in {visitor.workspace().db.location} and goes nowhere else, "
     "unless you run a model judge or a cluster that you have set up."
 )

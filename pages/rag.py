@@ -5,13 +5,13 @@ import streamlit as st
 from components.evaluate import rag_views, score_views
 from components.evaluate.view import evaluation_view, example_buttons
 from components.scores import exports, scoring
-from components.shell import text
+from components.shell import text, visitor
 from components.shell.toolbar import header
 from scorelens.analysis.diagnosis import is_rag, stages_beyond
-from scorelens.workspace import Workspace, evaluations
+from scorelens.workspace import evaluations
 
 toolbar = header("RAG")
-view = evaluation_view(toolbar) if evaluations.listed(Workspace.default()) else None
+view = evaluation_view(toolbar) if evaluations.listed(visitor.workspace()) else None
 if view is None or not is_rag(view.dataset):
     text.callout(
         "Load a log of retrieval-augmented generation (RAG) to see whether retrieval or generation is at fault."

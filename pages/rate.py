@@ -1,9 +1,6 @@
-"""The one page that a rater sees."""
+"""Rate outputs on the owner's own screen. A rater's link opens the same card without the app around it."""
 
-from components.ratings import rater_entry
+from components.ratings.rater_entry import named_rater
 from components.ratings.rating_card import rating_card
-from components.shell import text, visitor
 
-study, rater = rater_entry.named_rater() if visitor.is_owner() else rater_entry.linked_rater()
-text.note(f"Rating as {rater.name}. {study.design.guidelines}")
-rating_card(rater)
+rating_card(named_rater())

@@ -5,9 +5,9 @@ import streamlit as st
 from components.ratings import rating_files, rating_trust, study_picker
 from components.ratings.rating_agreement import agreement_view, exclusions
 from components.ratings.rating_results import results_view
-from components.shell import text
+from components.shell import text, visitor
 from components.shell.toolbar import header
-from scorelens.workspace import Workspace, evaluations, studies
+from scorelens.workspace import evaluations, studies
 
 toolbar = header("Ratings")
 with toolbar:
@@ -31,8 +31,8 @@ with toolbar:
 if notes := rated.ratings.all_notes:
     text.callout(" ".join(notes), "warning")
 
-texts = studies.texts(Workspace.default(), rated.study.id)
-evaluation = next((e for e in evaluations.listed(Workspace.default()) if e.id == rated.study.evaluation_id), None)
+texts = studies.texts(visitor.workspace(), rated.study)
+evaluation = next((e for e in evaluations.listed(visitor.workspace()) if e.id == rated.study.evaluation_id), None)
 systems = evaluation.systems if evaluation else rated.ratings.systems
 results, agreement, which = st.tabs(
     ["Results", "Agreement", "Which metric"], on_change="rerun", key="view", bind="query-params"

@@ -2,9 +2,14 @@
 
 import ipaddress
 import socket
+from collections.abc import Mapping
 from contextlib import suppress
+from functools import cache
+from urllib.parse import urlsplit
 
 import psutil
+
+_FORWARDING = ("x-forwarded-for", "x-forwarded-host", "forwarded", "x-real-ip")
 
 
 def is_loopback(host: str) -> bool:
@@ -13,12 +18,20 @@ def is_loopback(host: str) -> bool:
     return host.lower() == "localhost"
 
 
+@cache
 def listens_beyond_loopback() -> bool:
-    """Asks the operating system, because a server can be started in ways that no setting shows."""
+    """Asks the operating system, because a server can be started in ways that no setting shows. Ask only
+    once it is serving."""
     sockets = psutil.Process().net_connections("tcp")
     return any(
         found.status == psutil.CONN_LISTEN and not is_loopback(found.laddr[0]) for found in sockets if found.laddr
     )
+
+
+def is_local(headers: Mapping[str, str]) -> bool:
+    """Whether a request came straight from this computer, to a server that no other can reach."""
+    direct = is_loopback(urlsplit(f"//{headers.get('host', '')}").hostname or "")
+    return direct and not any(name in headers for name in _FORWARDING) and not listens_beyond_loopback()
 
 
 def network_address() -> str | None:

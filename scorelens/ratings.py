@@ -13,11 +13,28 @@ COLUMNS = ("item", "system", "output", "rater", "dimension", "value")
 SIMULATED = "These ratings are simulated. No person gave them."
 
 
+def same_systems(then: Dataset, now: Dataset) -> dict[str, str]:
+    """The present name of each earlier system that is still there. One may have been renamed, or removed and its name
+    given to another, so the texts decide."""
+    shared = [(row, now.rows[key]) for key, row in then.rows.items() if key in now.rows]
+
+    def has_same_texts(old: str, new: str) -> bool:
+        pairs = ((then.outputs[old][old_row], now.outputs[new][new_row]) for old_row, new_row in shared)
+        return all((a.text, a.contexts) == (b.text, b.contexts) for a, b in pairs)
+
+    names = {old: old for old in then.systems if old in now.systems and has_same_texts(old, old)}
+    for old in (old for old in then.systems if old not in names):
+        free = (new for new in now.systems if new not in names.values() and has_same_texts(old, new))
+        if (new := next(free, None)) is not None:
+            names[old] = new
+    return names
+
+
 @dataclass(frozen=True, eq=False)
 class Ratings:
     """A row per rating and system. Systems that gave the same text for an item share an `output` and its
     ratings. `scales` has every point of each dimension's scale, used or not. `reading` is as in Dataset.
-    `texts` is what the raters saw, if that is known."""
+    `texts` is what the raters saw, if that is known. The scales of `stated` dimensions were given, not inferred."""
 
     frame: pd.DataFrame
     scales: Mapping[str, tuple[float, ...]]
@@ -25,6 +42,8 @@ class Ratings:
     simulated: bool = False
     reading: tuple[str, ...] = ()
     texts: Dataset | None = None
+    lower_is_better: frozenset[str] = frozenset()
+    stated: frozenset[str] = frozenset()
 
     @property
     def dimensions(self) -> list[str]:
@@ -51,7 +70,13 @@ class Ratings:
 
     @cached_property
     def fingerprint(self) -> str:
-        return digest([str(pd.util.hash_pandas_object(self.frame, index=False).sum()), dict(self.scales)])
+        rows = str(pd.util.hash_pandas_object(self.frame, index=False).sum())
+        return digest([rows, dict(self.scales), sorted(self.lower_is_better)])
+
+    def scale_text(self, dimension: str) -> str:
+        """As exports state it, and the importer reads it."""
+        points, better = self.scales[dimension], "lower" if dimension in self.lower_is_better else "higher"
+        return f"{points[0]:.15g} to {points[-1]:.15g}, {better} is better"
 
     def by_rater(self, dimension: str) -> pd.DataFrame:
         """Outputs by raters; NaN where a rater did not rate."""
@@ -84,22 +109,8 @@ class Ratings:
         return replace(self, frame=frame[known], notes=(*self.notes, *(() if known.all() else lost)))
 
     def _credited_to(self, dataset: Dataset, rated: Dataset) -> "Ratings":
-        """Under the names that `dataset` has now for the systems in `rated`, the texts that the raters saw.
-
-        Since then a system may have been renamed, or removed and its name given to another.
-        """
-
-        shared = [(row, dataset.rows[key]) for key, row in rated.rows.items() if key in dataset.rows]
-
-        def has_same_texts(old: str, new: str) -> bool:
-            pairs = ((rated.outputs[old][then], dataset.outputs[new][now]) for then, now in shared)
-            return all((a.text, a.contexts) == (b.text, b.contexts) for a, b in pairs)
-
-        names = {old: old for old in rated.systems if old in dataset.systems and has_same_texts(old, old)}
-        for old in (old for old in rated.systems if old not in names):
-            free = (new for new in dataset.systems if new not in names.values() and has_same_texts(old, new))
-            if (new := next(free, None)) is not None:
-                names[old] = new
+        """Under the names that `dataset` has now for the systems in `rated`, the texts that the raters saw."""
+        names = same_systems(rated, dataset)
         if not names:
             raise InputError("No rating matches an output. The raters saw other texts than these.")
         frame = self.frame[self.frame["system"].isin(names.keys())]

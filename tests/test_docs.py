@@ -21,7 +21,7 @@ def test_a_new_metric_and_a_new_format_are_each_one_file_and_one_line(tmp_path):
     for package in ("metrics", "scorelens"):
         shutil.copytree(ROOT / package, tmp_path / package)
     page = (ROOT / "docs/architecture.md").read_text(encoding="utf-8")
-    steps = re.findall(r'rite\s`(\S+)`, and add `(".+?")` to the list in `(\S+)`.*?```py\n(.*?)```', page, re.DOTALL)
+    steps = re.findall(r'rite\s`(\S+)`, and add `(".+?")` to the list in\s`(\S+)`.*?```py\n(.*?)```', page, re.DOTALL)
     for file, entry, registry, code in steps:
         (tmp_path / file).write_text(code)
         listed = (tmp_path / registry).read_text()

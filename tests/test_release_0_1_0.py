@@ -19,8 +19,9 @@ from scorelens.metrics import Counts, digest, parse
 from scorelens.scoring.stores import Entry, StatsCache
 from scorelens.storage import Database
 from scorelens.storage.database import MIGRATIONS
-from scorelens.workspace import Workspace, access, assignment, cards, evaluations, gathered, raters, studies
+from scorelens.workspace import Workspace, access, evaluations, gathered, studies
 from tests.interface import describe
+from tests.rating import SimulatedRater
 from tests.server import ROOT
 
 FIXTURES = ROOT / "tests/fixtures"
@@ -71,20 +72,30 @@ def check_whole(workspace):
     record = gathered.record(workspace, live)
     assert (len(record), record["revision"].max(), record["check"].sum(), record["value"].isna().sum()) == (16, 2, 2, 1)
     assert (set(record["comment"]), live.design.rubric[1].name) == ({"", "second thoughts"}, "relevance")
-    assert studies.by_join_token(workspace, "fixture-join-token") == live
-    assert studies.texts(workspace, live.id).fingerprint == dataset.fingerprint
+    assert SimulatedRater(workspace, join_token="fixture-join-token").step().guidelines == live.design.guidelines
+    assert studies.texts(workspace, live).fingerprint == dataset.fingerprint
     assert access.is_signed_in(workspace, "fixture-browser")
 
-    rater = raters.by_token(workspace, "fixture-rater-token")
-    task, _ = assignment.advance(workspace, rater).met[0]
-    shown = cards.card(workspace, live, rater, task).outputs
-    cards.submit(workspace, rater, task, {output.id: dict.fromkeys(live.design.points, 3) for output in shown})
-    assert (rater.name, len(gathered.record(workspace, live))) == ("simulated rater", 16 + 2 * len(shown))
+    rater = SimulatedRater(workspace, token="fixture-rater-token")
+    end = rater.step()
+    assert (end.name, end.done, end.card) == ("simulated rater", 7, None)
+    assert rater.save(rater.step(go="back"), 3).saved
+    assert len(gathered.record(workspace, live)) == 16 + 2
+    assert len(SimulatedRater.invited(workspace, live).rate_all()) == 7
 
 
 def test_its_database_migrates_whole(released):
     with closing(Workspace(scorelens.Settings(database_url=released))) as workspace:
         check_whole(workspace)
+
+
+def test_cards_that_had_enough_raters_are_not_handed_out_again(released):
+    with sa.create_engine(released, poolclass=sa.NullPool).begin() as connection:
+        table = sa.Table("studies", sa.MetaData(), autoload_with=connection)
+        design = connection.scalar(sa.select(table.c.design).filter_by(kind="live"))
+        connection.execute(table.update().filter_by(kind="live").values(design=design | {"raters_per_output": 1}))
+    with closing(Workspace(scorelens.Settings(database_url=released))) as workspace:
+        assert SimulatedRater.invited(workspace, studies.listed(workspace)[1]).rate_all() == []
 
 
 def test_its_backup_restores_whole(workspace):
@@ -94,7 +105,13 @@ def test_its_backup_restores_whole(workspace):
 
 @pytest.mark.slow
 def test_a_kill_in_mid_migration_loses_nothing(released):
-    for statement in ("ALTER TABLE", "INSERT INTO systems", "UPDATE evaluations", "UPDATE alembic_version"):
+    for statement in (
+        "ALTER TABLE",
+        "INSERT INTO systems",
+        "UPDATE evaluations",
+        "INSERT INTO tasks",
+        "UPDATE alembic_version",
+    ):
         done = subprocess.run([sys.executable, "-c", KILLED_WHILE_MIGRATING, released, statement], check=False)
         assert done.returncode == -signal.SIGKILL, statement
     with closing(Workspace(scorelens.Settings(database_url=released))) as workspace:

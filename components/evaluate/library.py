@@ -9,12 +9,12 @@ from scorelens import inputs
 from scorelens.inputs.table import unpacked_path
 from scorelens.metrics import Dataset, digest
 from scorelens.wording import listing, plural
-from scorelens.workspace import Workspace, evaluations, studies
+from scorelens.workspace import evaluations, studies
 from scorelens.workspace.evaluations import Evaluation
 
 from ..intake import forms
 from ..intake.preview import preview
-from ..shell import navigation, text
+from ..shell import navigation, text, visitor
 from ..shell.live import dialog
 from ..shell.toolbar import remember
 
@@ -34,7 +34,7 @@ def save_form(dataset: Dataset, sources: Sequence[inputs.Source], destination: s
         name = st.text_input("Name", suggestion, key=f"{key}:name:{digest(suggestion)}", width=360)
         save = st.button("Save and score", type="primary", key=f"{key}:save")
     if save:
-        remember("e", saved := evaluations.save(Workspace.default(), name, dataset))
+        remember("e", saved := evaluations.save(visitor.workspace(), name, dataset))
         forms.start_afresh(form)
         navigation.go(destination, e=saved)
 
@@ -50,7 +50,7 @@ def new_evaluation(destination: str, boxes: forms.LineBoxes | None = forms.boxes
 
 @dialog("Add a system", width="large")
 def _add_system(evaluation: Evaluation) -> None:
-    workspace, form = Workspace.default(), f"add:{evaluation.id}"
+    workspace, form = visitor.workspace(), f"add:{evaluation.id}"
     key = forms.fresh_key(form)
     st.caption("Outputs join by id or source, or else line by line. The other systems keep their scores.")
     if sources := forms.gather(key, forms.box_for_system):
@@ -65,7 +65,7 @@ def _add_system(evaluation: Evaluation) -> None:
 
 @dialog("Rename or remove a system")
 def _edit_systems(evaluation: Evaluation) -> None:
-    workspace = Workspace.default()
+    workspace = visitor.workspace()
     system = st.selectbox("System", evaluation.systems)
     if added := evaluation.added[evaluation.systems.index(system)]:
         text.note(f"Added on {datetime.fromtimestamp(added):%d %b %Y, at %H:%M}.")
@@ -87,13 +87,13 @@ def _rename(evaluation: Evaluation) -> None:
     with st.form("rename", border=False), text.refusals():
         name = st.text_input("New name", evaluation.name)
         if st.form_submit_button("Rename", type="primary"):
-            evaluations.rename(Workspace.default(), evaluation.id, name)
+            evaluations.rename(visitor.workspace(), evaluation.id, name)
             st.rerun()
 
 
 @dialog("Delete this evaluation?")
 def _delete(evaluation: Evaluation) -> None:
-    workspace = Workspace.default()
+    workspace = visitor.workspace()
     has_studies = any(study.evaluation_id == evaluation.id for study in studies.listed(workspace))
     kept = " Its studies keep their texts and ratings." if has_studies else ""
     text.plain(f"{evaluation.name} will be gone for good.{kept}")
@@ -108,7 +108,7 @@ def _delete(evaluation: Evaluation) -> None:
 
 
 def saved_evaluations(page_size: int = 10) -> None:
-    saved = evaluations.listed(Workspace.default())
+    saved = evaluations.listed(visitor.workspace())
     if not saved:
         st.caption("Nothing is saved yet.")
     actions = {"Add a system": _add_system, "Edit systems": _edit_systems, "Rename": _rename, "Delete": _delete}

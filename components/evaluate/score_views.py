@@ -12,12 +12,12 @@ from scorelens.reports import figures
 from scorelens.reports.grid import Grid, score_grid, signatures
 from scorelens.scoring import Result, Scores
 from scorelens.wording import number, plural
-from scorelens.workspace import Workspace, summaries
+from scorelens.workspace import summaries
 from scorelens.workspace.evaluations import Evaluation
 
 from ..scores.metric_picker import display
 from ..scores.scoring import Scoring
-from ..shell import charts, hints, text
+from ..shell import charts, hints, text, visitor
 from ..shell.choices import choose
 from . import narrowing
 from .view import EvaluationView
@@ -59,7 +59,7 @@ def last_table(evaluation: Evaluation) -> list[Summary]:
     """On a first visit, draws the table as it last was, since a large evaluation takes seconds to open."""
     if st.session_state.get("scores:opened") == evaluation or narrowing.is_narrowed(evaluation.id):
         return []
-    table(shown := summaries.last_shown(Workspace.default(), evaluation), evaluation.items)
+    table(shown := summaries.last_shown(visitor.workspace(), evaluation), evaluation.items)
     return shown
 
 
@@ -69,7 +69,7 @@ def present_table(view: EvaluationView, found: Scoring, drawn: Sequence[Summary]
     if view.dataset is view.whole:
         awaited = [job.spec for job in found.unfinished if job.busy or job.results]
         with st.spinner("Resampling"):
-            shown = summaries.summarise(Workspace.default(), view.evaluation, view.specs, found.scores, awaited)
+            shown = summaries.summarise(visitor.workspace(), view.evaluation, view.specs, found.scores, awaited)
     else:
         shown = summarised(found.scores)
     if not drawn:

@@ -9,11 +9,11 @@ import streamlit as st
 from scorelens.metrics import Dataset, Spec
 from scorelens.teaching.examples import EXAMPLES, example
 from scorelens.wording import listing
-from scorelens.workspace import Workspace, evaluations
+from scorelens.workspace import evaluations
 from scorelens.workspace.evaluations import Evaluation
 
 from ..scores.metric_picker import metric_picker
-from ..shell import text
+from ..shell import text, visitor
 from ..shell.toolbar import pick, remember
 from . import narrowing
 
@@ -29,12 +29,12 @@ class EvaluationView:
     toolbar: Any
 
     def choose_metrics(self, specs: Sequence[Spec]) -> None:
-        evaluations.choose_metrics(Workspace.default(), self.evaluation.id, specs)
+        evaluations.choose_metrics(visitor.workspace(), self.evaluation.id, specs)
 
 
 def open_example(name: str) -> str:
     """Save the example if it is not saved already, and choose it."""
-    workspace, title = Workspace.default(), f"Example: {name} (made-up systems)"
+    workspace, title = visitor.workspace(), f"Example: {name} (made-up systems)"
     known = next((e.id for e in evaluations.listed(workspace) if e.name == title), None)
     remember("e", key := known or evaluations.save(workspace, title, example(name)))
     return key
@@ -50,7 +50,7 @@ def example_buttons(names: Sequence[str] = tuple(EXAMPLES)) -> bool:
 
 
 def pick_evaluation() -> Evaluation | None:
-    saved = {evaluation.id: evaluation for evaluation in evaluations.listed(Workspace.default())}
+    saved = {evaluation.id: evaluation for evaluation in evaluations.listed(visitor.workspace())}
     chosen = pick("Evaluation", "e", {key: evaluation.name for key, evaluation in saved.items()})
     return saved[chosen] if chosen else None
 
@@ -73,7 +73,7 @@ def evaluation_view(toolbar: Any, evaluation: Evaluation | None = None) -> Evalu
     """Opens the evaluation, and fills the page's toolbar."""
     evaluation = evaluation or chosen_evaluation(toolbar)
     with st.spinner("Opening the evaluation"):
-        whole = evaluations.load(Workspace.default(), evaluation)
+        whole = evaluations.load(visitor.workspace(), evaluation)
     with toolbar:
         dataset = narrowing.narrow(evaluation.id, whole)
         specs, unknown = evaluations.metrics_of(evaluation, dataset)

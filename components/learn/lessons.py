@@ -11,7 +11,7 @@ from scorelens.reports.grid import Grid, score_grid
 from scorelens.teaching.examples import example, simulated_ratings
 from scorelens.teaching.material import LESSONS, QUIZ, TASKS, Lesson, Task
 from scorelens.teaching.playground import PlaygroundState
-from scorelens.workspace import Workspace, evaluations
+from scorelens.workspace import evaluations
 
 from ..evaluate.view import open_example, pick_evaluation
 from ..playground import editor, tables
@@ -167,7 +167,7 @@ def _apply_to_evaluation(task: Task) -> None:
         evaluation = pick_evaluation()
         if st.button("Apply to this evaluation" if evaluation else "Apply to an example evaluation"):
             key = evaluation.id if evaluation else open_example(task.example)
-            evaluations.choose_metrics(Workspace.default(), key, task.metrics)
+            evaluations.choose_metrics(visitor.workspace(), key, task.metrics)
             navigation.go("Scores", e=key)
 
 

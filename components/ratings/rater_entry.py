@@ -1,14 +1,14 @@
-"""Finding out who is rating: by a personal link, by the join link, or by name on the owner's own screen."""
+"""Finding out who is rating on the owner's own screen, and in which study."""
 
-from collections.abc import Callable
+from collections.abc import Sequence
 from typing import NoReturn
 
 import streamlit as st
 
 from scorelens.studies.study import Kind, Rater, Study
-from scorelens.workspace import Workspace, evaluations, raters, studies
-from scorelens.workspace.assignment import REVOKED
-from scorelens.workspace.raters import CLOSED
+from scorelens.web import worker
+from scorelens.workspace import quick_study, raters, studies
+from scorelens.workspace.evaluations import Evaluation
 
 from ..evaluate.view import nothing_saved, pick_evaluation
 from ..shell import text, visitor
@@ -16,71 +16,49 @@ from ..shell.choices import choose
 from ..shell.toolbar import header, remember
 
 
-def _turn_away(message: str) -> NoReturn:
-    text.callout(message, "warning")
+def _offer_to_reopen(study: Study) -> NoReturn:
+    text.callout(f"{study.name} is closed. Its ratings are kept.")
+    st.button("Reopen the study", on_click=studies.set_closed, args=(visitor.workspace(), study.id, False))
     st.stop()
 
 
-def _ask_name(start: Callable[[str], object]) -> NoReturn:
-    with st.form("rater_name", width=420), text.refusals():
-        name = st.text_input("Your name")
-        if st.form_submit_button("Start rating", type="primary"):
-            start(name)
-            st.rerun()
-    st.stop()
-
-
-def linked_rater() -> tuple[Study, Rater]:
-    """Neither the study's name nor anything else about it is shown, since a name may give the systems away."""
-    workspace = Workspace.default()
-    if "r" in st.query_params:
-        rater = raters.by_token(workspace, st.query_params["r"])
-        study = studies.find(workspace, rater.study_id) if rater else None
-    else:
-        study = studies.by_join_token(workspace, st.query_params["join"])
-        rater = raters.by_browser(workspace, study.id, visitor.browser()) if study else None
-    if study is None or (rater and rater.revoked):
-        _turn_away(REVOKED)
-    if study.closed:
-        _turn_away(CLOSED)
-    if rater is None:
-        st.title("Rate some texts", anchor=False)
-        text.plain(study.design.guidelines)
-        _ask_name(lambda name: raters.join(workspace, study.id, name, visitor.browser()))
-    return study, rater
-
-
-def named_rater() -> tuple[Study, Rater]:
-    workspace, toolbar = Workspace.default(), header("Rate")
-    with toolbar:
-        evaluation = pick_evaluation()
-    if evaluation is None:
-        nothing_saved()
-    live = [
-        s
-        for s in studies.listed(workspace)
-        if s.evaluation_id == evaluation.id and s.kind is Kind.LIVE and not s.closed
-    ]
-    chosen = st.query_params.get("rater")
-    for study in live:
-        for rater in raters.listed(workspace, study.id):
-            if rater.id == chosen:
-                toolbar.button("Change rater", on_click=st.query_params.pop, args=("rater", None))
-                return study, rater
-
-    def start(name: str) -> None:
-        study = picked or studies.default_study(workspace, evaluation, evaluations.load(workspace, evaluation))
-        st.query_params["rater"] = raters.named(workspace, study.id, name).id
-        remember("study", study.id)
-
+def _ask_name(evaluation: Evaluation, live: Sequence[Study], quick: Study | None) -> NoReturn:
+    workspace = visitor.workspace()
     st.write(
         "Rate outputs here, with the system hidden. The same name resumes where it stopped. For a team "
         "or a class, make links on the Studies page."
     )
     own = {f"{study.name} ({study.id[:4]})": study for study in live if not study.origin}
-    picked = (
-        choose("Study", {"Quick ratings: all outputs, the standard rubric": None} | own, "rate:study", width=420)
-        if own
-        else None
-    )
-    _ask_name(start)
+    choices = {"Quick ratings: all outputs, the standard rubric": None} | own
+    picked = choose("Study", choices, "rate:study", width=420) if own else None
+    if picked is None and quick and quick.closed:
+        _offer_to_reopen(quick)
+    worker.warm_up(workspace)
+    with st.form("rater_name", width=420), text.refusals():
+        name = st.text_input("Your name")
+        if st.form_submit_button("Start rating", type="primary"):
+            study = picked or quick_study.opened(workspace, evaluation)
+            st.query_params["rater"] = raters.named(workspace, study.id, name).id
+            remember("study", study.id)
+            st.rerun()
+    st.stop()
+
+
+def named_rater() -> Rater:
+    workspace, toolbar = visitor.workspace(), header("Rate")
+    with toolbar:
+        evaluation = pick_evaluation()
+    if evaluation is None:
+        nothing_saved()
+    quick = quick_study.find(workspace, evaluation)
+    live = [
+        s
+        for s in studies.listed(workspace)
+        if s.evaluation_id == evaluation.id and s.kind is Kind.LIVE and not s.closed
+    ]
+    here = {r.id: r for study in live for r in raters.listed(workspace, study.id) if not (r.token or r.browser)}
+    rater = here.get(st.query_params.get("rater", "")) or _ask_name(evaluation, live, quick)
+    if quick and rater.study_id == quick.id:
+        quick_study.opened(workspace, evaluation)
+    toolbar.button("Change rater", on_click=st.query_params.pop, args=("rater", None))
+    return rater

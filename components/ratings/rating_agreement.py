@@ -12,9 +12,9 @@ from scorelens.reports.rating_grids import agreement_grid, coefficient_grid
 from scorelens.studies import results
 from scorelens.studies.results import StudyRatings
 from scorelens.wording import number
-from scorelens.workspace import Workspace, raters
+from scorelens.workspace import raters
 
-from ..shell import text
+from ..shell import text, visitor
 from ..shell.choices import choose
 from ..shell.live import showing
 
@@ -52,14 +52,14 @@ def _raters(rated: StudyRatings, dimension: DimensionAgreement) -> None:
 
 
 def exclusions(rated: StudyRatings) -> None:
-    workspace = Workspace.default()
+    workspace = visitor.workspace()
     people = {rater.name: rater for rater in raters.listed(workspace, rated.study.id)}
     excluded = [name for name, rater in people.items() if rater.excluded]
 
     def apply(chosen: list[str]) -> None:
         for name, rater in people.items():
             if rater.excluded != (name in chosen):
-                raters.set_excluded(workspace, rater.id, not rater.excluded)
+                raters.set_excluded(workspace, rater, not rater.excluded)
 
     st.multiselect(
         "Exclude raters (their ratings are kept, and count again when you remove them here)",

@@ -10,21 +10,21 @@ from scorelens.inputs.ratings import (
     WordOrderNeededError,
     guess_layout,
     guess_ratings,
-    parse_bounds,
     read_ratings,
 )
+from scorelens.inputs.scales import parse_bounds
 from scorelens.metrics import digest
 from scorelens.ratings import Ratings
-from scorelens.reports.files import ratings_frame, to_csv
+from scorelens.reports.files import ratings_frame, record_frame, to_csv
 from scorelens.studies.results import StudyRatings
 from scorelens.wording import listing
-from scorelens.workspace import Workspace, evaluations
-from scorelens.workspace.importing import import_ratings
+from scorelens.workspace import evaluations
+from scorelens.workspace.importing import Outcome, import_ratings
 
 from ..intake import forms, reading_options
 from ..intake.role_editor import chosen_roles, role_editor
 from ..scores.exports import download
-from ..shell import hints, text
+from ..shell import hints, text, visitor
 from ..shell.live import dialog
 from ..shell.toolbar import remember
 
@@ -52,6 +52,7 @@ def _read(source: inputs.Source, key: str) -> Ratings | None:
             "These ratings are words. Pick them all, from worst to best",
             needed.words[:50],
             accept_new_options=True,
+            filter_mode="prefix",
             select_all=False,
         )
         return read_ratings(mapped, layout, order) if set(order) >= set(needed.words) else None
@@ -59,7 +60,7 @@ def _read(source: inputs.Source, key: str) -> Ratings | None:
 
 @dialog("Import ratings", width="large")
 def _import() -> None:
-    workspace, key = Workspace.default(), forms.fresh_key("import")
+    workspace, key = visitor.workspace(), forms.fresh_key("import")
     sources = forms.uploads(
         "A table with id, rater, system if there are several, and a column per dimension; or a column per rater. Or "
         "the export of a form, Mechanical Turk or Label Studio",
@@ -69,11 +70,11 @@ def _import() -> None:
     with text.refusals():
         if not sources or (ratings := _read(sources[0], key)) is None:
             return
-        scales = listing([f"{name} ({points[0]:g} to {points[-1]:g})" for name, points in ratings.scales.items()], 8)
+        scales = listing([f"{name} ({ratings.scale_text(name)})" for name in ratings.scales], 8)
         text.lead(inputs.ratings_summary(ratings))
         text.notes([f"Scales: {scales}.", *map(hints.for_page, ratings.all_notes)])
         st.dataframe(
-            ratings_frame(ratings).drop(columns="output_id").head(50),
+            ratings_frame(ratings).drop(columns=["output_id", *(f"{d} scale" for d in ratings.dimensions)]).head(50),
             hide_index=True,
             height=180,
             alt="The first ratings as they were read",
@@ -91,13 +92,16 @@ def _import() -> None:
             )
             confirmed = st.button("Import", type="primary")
         if confirmed:
-            study, new = import_ratings(
+            study, outcome = import_ratings(
                 workspace, name, ratings, evaluations.load(workspace, saved[chosen]) if chosen else None, chosen or None
             )
             remember("study", study.id)
-            if new:
+            if outcome is Outcome.NEW:
                 st.rerun()
-            text.callout(f"These ratings are already here, as {study.title}. Nothing was added.")
+            changed = (
+                "Their scale is now the one given here." if outcome is Outcome.RESCALED else "Nothing was changed."
+            )
+            text.callout(f"These ratings are already here, as {study.title}. {changed}")
 
 
 def import_button() -> None:
@@ -112,6 +116,4 @@ def ratings_menu(rated: StudyRatings) -> None:
         st.caption("The ratings that count, in the form that `scorelens agreement` reads.")
         download("Ratings", "ratings.csv", key, lambda: to_csv(ratings_frame(rated.ratings)))
         st.caption("Everything: revisions, comments, times, checks, “cannot judge” and excluded raters.")
-        download(
-            "Full record", "record.csv", key, lambda: to_csv(rated.record.assign(simulated=rated.ratings.simulated))
-        )
+        download("Full record", "record.csv", key, lambda: to_csv(record_frame(rated.record, rated.ratings)))

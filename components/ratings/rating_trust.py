@@ -140,6 +140,7 @@ def _verdict(scores: Scores, ratings: Ratings) -> tuple[Correlations, Ranking]:
         ranking = found.ranking(dimension, level)
     with answer:
         text.lead(ranking.sentence)
+        text.notes(note for note in (*found.ratings.notes, *found.left_out) if note not in ratings.notes)
     if not ranking.contenders:
         return found, ranking
     left, right = st.columns([3, 2], gap="large")
@@ -151,7 +152,6 @@ def _verdict(scores: Scores, ratings: Ratings) -> tuple[Correlations, Ranking]:
         f"{_LEVEL_MEANINGS[level]} A correlation of 1 is perfect and 0 is none; the bars are 95% intervals. Pearson "
         "compares values, Spearman ranks and Kendall pairs. The chart reverses metrics on which lower is better."
     )
-    text.notes(note for note in found.ratings.notes if note not in ratings.notes)
     return found, ranking
 
 
@@ -162,7 +162,7 @@ def _judges(rated: StudyRatings) -> list[Spec]:
     except UnavailableError:
         return []
     specs = []
-    for dimension in rated.study.design.rubric:
+    for dimension in rated.design.rubric if rated.design else ():
         anchors = "|".join(anchor.replace("|", "/") for anchor in dimension.anchors)
         wording = (
             {} if PRESETS.get(dimension.name) == dimension else {"question": dimension.question, "anchors": anchors}

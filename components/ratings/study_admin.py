@@ -7,7 +7,7 @@ from scorelens.reports.files import to_csv
 from scorelens.reports.grid import Grid
 from scorelens.studies.study import Kind, Rater, Study
 from scorelens.wording import plural
-from scorelens.workspace import Workspace, gathered, raters, studies
+from scorelens.workspace import gathered, raters, studies
 
 from ..scores.exports import download
 from ..shell import sharing, text, visitor
@@ -23,7 +23,7 @@ def _status(rater: Rater) -> str:
 
 
 def _progress(study: Study) -> None:
-    workspace = Workspace.default()
+    workspace = visitor.workspace()
     found, people = gathered.progress(workspace, study), raters.listed(workspace, study.id)
     target = study.design.raters_per_output
     aim = f"{plural(target, 'rater')} per output" if target else "everyone rates everything"
@@ -46,7 +46,7 @@ def progress(study: Study) -> None:
 
 def _set_join_link(study: Study, wanted: bool) -> None:
     visitor.become_shared()
-    studies.set_join_link(Workspace.default(), study.id, wanted)
+    studies.set_join_link(visitor.workspace(), study.id, wanted)
 
 
 def join_link(study: Study) -> None:
@@ -60,7 +60,7 @@ def join_link(study: Study) -> None:
 
 
 def personal_links(study: Study) -> None:
-    workspace = Workspace.default()
+    workspace = visitor.workspace()
     st.subheader("Personal links", anchor=False)
     with st.form(f"invite:{study.id}", border=False, clear_on_submit=True), text.refusals():
         names = st.text_area("Raters' names, one a line", height=80)
@@ -77,7 +77,7 @@ def personal_links(study: Study) -> None:
         st.button(
             "Restore access" if rater.revoked else "Revoke access",
             on_click=raters.set_revoked,
-            args=(workspace, rater.id, not rater.revoked),
+            args=(workspace, rater, not rater.revoked),
         )
         links = [(r.name, f"{sharing.base_url()}/rate?r={r.token}") for r in people if r.token and not r.revoked]
         if links:
@@ -88,13 +88,13 @@ def personal_links(study: Study) -> None:
 
 @dialog("Delete this study?")
 def _delete(study: Study) -> None:
-    count = studies.count_ratings(Workspace.default(), study.id)
+    count = studies.count_ratings(visitor.workspace(), study.id)
     text.plain(
         f"{study.title} and its {plural(count, 'rating')} will be gone for good. You can "
         "export them on the Ratings page first."
     )
     if st.button("Delete for good", type="primary"):
-        studies.delete(Workspace.default(), study.id)
+        studies.delete(visitor.workspace(), study.id)
         forget("study")
         st.rerun()
 
@@ -105,7 +105,7 @@ def close_or_delete(study: Study) -> None:
             st.button(
                 "Reopen the study" if study.closed else "Close the study",
                 on_click=studies.set_closed,
-                args=(Workspace.default(), study.id, not study.closed),
+                args=(visitor.workspace(), study.id, not study.closed),
             )
         if st.button("Delete the study", type="tertiary"):
             _delete(study)

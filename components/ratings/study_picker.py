@@ -5,11 +5,11 @@ from scorelens.metrics import InputError
 from scorelens.studies.results import StudyRatings
 from scorelens.studies.study import Study
 from scorelens.teaching.examples import example, simulated_ratings
-from scorelens.workspace import Workspace, gathered, studies
+from scorelens.workspace import gathered, studies
 from scorelens.workspace.importing import import_ratings
 
 from ..evaluate.view import EvaluationView, open_example
-from ..shell import live
+from ..shell import live, visitor
 from ..shell.choices import choose
 from ..shell.toolbar import pick, remember
 
@@ -17,11 +17,11 @@ REFRESH_SECONDS = 4
 
 
 def rated(study: Study) -> StudyRatings:
-    return gathered.ratings_of(Workspace.default(), study)
+    return gathered.ratings_of(visitor.workspace(), study)
 
 
 def pick_study() -> Study | None:
-    known = {study.id: study for study in studies.listed(Workspace.default())}
+    known = {study.id: study for study in studies.listed(visitor.workspace())}
     chosen = pick("Study", "study", {key: study.title for key, study in known.items()})
     return known[chosen] if chosen else None
 
@@ -30,7 +30,7 @@ def ratings_of(view: EvaluationView) -> StudyRatings | None:
     """The ratings of the evaluation's outputs, with a control if there are any to choose from."""
     found: dict[str, StudyRatings | None] = {}
     for number, study in enumerate(
-        s for s in studies.listed(Workspace.default()) if s.evaluation_id == view.evaluation.id
+        s for s in studies.listed(visitor.workspace()) if s.evaluation_id == view.evaluation.id
     ):
         try:
             matched(view.dataset, (candidate := rated(study)).ratings)
@@ -42,12 +42,12 @@ def ratings_of(view: EvaluationView) -> StudyRatings | None:
 
 def keep_fresh(shown: StudyRatings) -> None:
     """Redraw the page when ratings arrive."""
-    live.watch(REFRESH_SECONDS, lambda: gathered.revision(Workspace.default(), shown.study) != shown.revision)
+    live.watch(REFRESH_SECONDS, lambda: gathered.revision(visitor.workspace(), shown.study) != shown.revision)
 
 
 def open_simulated_study() -> None:
     evaluation = open_example("Translation")
     study, _ = import_ratings(
-        Workspace.default(), "Example study", simulated_ratings(), example("Translation"), evaluation
+        visitor.workspace(), "Example study", simulated_ratings(), example("Translation"), evaluation
     )
     remember("study", study.id)

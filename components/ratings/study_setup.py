@@ -6,13 +6,13 @@ import streamlit as st
 
 from scorelens.analysis.resampling import DEFAULT_SEED
 from scorelens.metrics import PRESETS, STANDARD_RUBRIC, Dimension, InputError, digest
-from scorelens.studies.design import GUIDELINES, Design
+from scorelens.studies.design import GUIDELINES, LOWERED_BY_GARBLING, Design
 from scorelens.studies.study import Study
 from scorelens.wording import plural
-from scorelens.workspace import Workspace, evaluations, studies
+from scorelens.workspace import evaluations, studies
 
 from ..evaluate.view import nothing_saved, pick_evaluation
-from ..shell import text
+from ..shell import text, visitor
 from ..shell.toolbar import remember
 
 DEFAULT_ITEMS = 30
@@ -33,22 +33,25 @@ def _wording(dimension: Dimension, key: str) -> Dimension:
 
 def rubric_editor(rubric: Sequence[Dimension], key: str) -> tuple[Dimension, ...]:
     known = PRESETS | {dimension.name: dimension for dimension in rubric}
-    with st.container(horizontal=True, vertical_alignment="top"):
-        names = st.multiselect(
-            "Dimensions (type to add your own)",
-            list(known),
-            [d.name for d in rubric],
-            accept_new_options=True,
-            key=f"{key}:names",
-            select_all=False,
-        )
+    chosen, typed = f"{key}:names", f"{key}:typed"
+    names: list[str] = st.session_state.setdefault(chosen, [dimension.name for dimension in rubric])
+
+    def add_typed() -> None:
+        if (name := st.session_state[typed].strip().lower()) and name not in st.session_state[chosen]:
+            st.session_state[chosen] = [*st.session_state[chosen], name]
+        st.session_state[typed] = ""
+
+    with st.container(horizontal=True, vertical_alignment="bottom"):
+        names = st.multiselect("Dimensions", list(dict.fromkeys([*known, *names])), key=chosen, select_all=False)
+        # A box of its own: in the multiselect, Enter would take whichever preset looks like what was typed.
+        st.text_input("Add your own", placeholder="Tone", key=typed, on_change=add_typed, width=180)
         points = st.number_input("Scale points", 2, 9, rubric[0].points, key=f"{key}:points", width=140)
+        standard = {chosen: [dimension.name for dimension in STANDARD_RUBRIC]}
+        st.button("Use the five standard dimensions", on_click=st.session_state.update, args=(standard,))
     custom = any(name not in known for name in names)
     with st.expander("Wording of the questions and points", expanded=custom):
         drafts = (
-            known.get(
-                name, Dimension(name.strip().lower(), f"How good is its {name}?", ("Very poor", "Very good"))
-            ).resized(points)
+            known.get(name, Dimension(name, f"How good is its {name}?", ("Very poor", "Very good"))).resized(points)
             for name in names
         )
         return tuple(_wording(dimension, f"{key}:{digest(dimension.name)}") for dimension in drafts)
@@ -62,7 +65,7 @@ def _require_even(rubric: Sequence[Dimension]) -> None:
 
 
 def new_study() -> None:
-    workspace = Workspace.default()
+    workspace = visitor.workspace()
     with st.container(horizontal=True, vertical_alignment="center"):
         st.markdown("Rate the outputs of", width="content")
         evaluation = pick_evaluation()
@@ -110,7 +113,11 @@ def new_study() -> None:
             if present
             else []
         )
-    rubric = rubric_editor(STANDARD_RUBRIC, key)
+    rubric = rubric_editor([PRESETS["quality"]], key)
+    names = [dimension.name for dimension in rubric]
+    checked_by = [name for name in names if name in LOWERED_BY_GARBLING]
+    if checks:
+        checked_by = st.multiselect("A garbled text must do badly on", names, checked_by)
     with st.container(horizontal=True, vertical_alignment="center"):
         create = st.button("Create the study", type="primary")
         st.caption(
@@ -131,6 +138,7 @@ def new_study() -> None:
                 reference,
                 checks,
                 seed,
+                checked_by=tuple(checked_by),
             )
             remember(
                 "study",
@@ -155,5 +163,5 @@ def edit_study(study: Study, begun: bool) -> None:
     if st.button("Save changes"):
         with text.refusals():
             _require_even(rubric)
-            studies.revise(Workspace.default(), study.id, guidelines, rubric)
+            studies.revise(visitor.workspace(), study.id, guidelines, rubric)
             text.callout("Saved.", "success")

@@ -9,9 +9,8 @@ from scorelens.metrics import Engine
 from scorelens.metrics import explanation as blocks
 from scorelens.reports.grid import Grid
 from scorelens.scoring import Result
-from scorelens.workspace import Workspace
 
-from ..shell import charts, text
+from ..shell import charts, text, visitor
 
 MAX_TOKENS = 1500
 MAX_ROWS = 300
@@ -89,7 +88,7 @@ def breakdown(result: Result, row: int, key: str, narrow: bool = False) -> None:
         return
     with text.refusals():
         with st.spinner("Running the model") if result.spec.metric.engine is Engine.MODEL else st.container():
-            explanation = Workspace.default().jobs.explain(result, row)
+            explanation = visitor.open_workspace().jobs.explain(result, row, for_guest=not visitor.is_owner())
         left, right = (st.container(), st.container()) if narrow else st.columns([6, 5], gap="large")
         with left:
             _draw(explanation.evidence, f"{key}:evidence")

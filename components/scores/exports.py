@@ -13,7 +13,7 @@ from scorelens.reports.grid import comparison_grid
 from scorelens.reports.methods import Methods
 from scorelens.scoring import Scores
 
-from ..shell import text
+from ..shell import text, visitor
 from ..shell.live import dialog
 from .metric_picker import display
 
@@ -25,9 +25,15 @@ def download(label: str, name: str, content_key: object, make: Callable[[], str 
     """The file is made on the click. Its name holds a hash, because Streamlit can confuse large downloads of
     one name."""
     stem, _, suffix = name.rpartition(".")
-    st.download_button(
+    workspace = visitor.workspace()
+
+    def make_if_allowed() -> str | bytes:
+        workspace.check_access()
+        return make()
+
+    st.download_button(  # noqa: TID251
         label,
-        make,
+        make_if_allowed,
         f"{stem}-{digest(content_key)[:8]}.{suffix}",
         on_click="ignore",
         icon=":material/download:",

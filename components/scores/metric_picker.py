@@ -34,7 +34,14 @@ def _field(option: Option, value: Value, key: str) -> Value:
         dict.fromkeys([value, *(visitor.guest_models() if restricted else option.choices or option.suggestions)])
     )
     return str(
-        st.selectbox(label, choices, key=key, help=option.help, accept_new_options=not (option.choices or restricted))
+        st.selectbox(
+            label,
+            choices,
+            key=key,
+            help=option.help,
+            filter_mode="prefix",
+            accept_new_options=not (option.choices or restricted),
+        )
     )
 
 

@@ -9,7 +9,6 @@ import streamlit as st
 from scorelens.metrics import NO_WORDNET, SMALL_MODEL, Dataset, Engine, Spec, endpoint, hub, wordnet
 from scorelens.scoring import Job, Scores
 from scorelens.wording import duration, listing, plural
-from scorelens.workspace import Workspace
 
 from ..shell import live, text, visitor
 
@@ -31,7 +30,7 @@ def score(dataset: Dataset, specs: Sequence[Spec], quick: bool = False) -> Scori
     """Start whatever is not yet scored. Metrics whose inputs the Dataset lacks are passed over."""
     usable = [spec for spec in dict.fromkeys(specs) if not spec.metric.lacks(dataset)]
     allowed = [spec for spec in usable if visitor.may_run(spec, dataset)]
-    started, begun = time.monotonic(), [Workspace.default().jobs.job(dataset, spec, quick) for spec in allowed]
+    started, begun = time.monotonic(), [visitor.open_workspace().jobs.job(dataset, spec, quick) for spec in allowed]
     for job in begun:
         job.idle.wait(max(0, started + _PATIENCE[job.spec.metric.engine] - time.monotonic()))
     found = [(job, job.results) for job in begun]
@@ -55,7 +54,13 @@ def _progress(running: Sequence[Job], key: str) -> None:
             text.note(f"{job.spec.label}: {'stopping after this batch' if job.cancel.is_set() else state}")
             st.progress(progress.done / progress.total if progress else 0)
             if not job.quick:
-                st.button("Cancel", key=f"cancel:{key}:{number}", on_click=job.cancel.set, size="small")
+                st.button(
+                    "Cancel",
+                    key=f"cancel:{key}:{number}",
+                    on_click=visitor.workspace().cancel,
+                    args=(job,),
+                    size="small",
+                )
 
 
 def _question(job: Job) -> tuple[str, str]:
@@ -88,7 +93,8 @@ def _ask(job: Job, scoring: Scoring, on_change: OnChange | None, key: str) -> No
     with st.container(horizontal=True, vertical_alignment="center", key=f"ask:{key}"):
         text.callout(question, "warning" if job.error else "info")
         if visitor.is_owner() or not job.missing_model:
-            st.button(answer, key=f"go:{key}", on_click=Workspace.default().jobs.resume, args=(job,))
+            workspace = visitor.workspace() if visitor.is_owner() else visitor.open_workspace()
+            st.button(answer, key=f"go:{key}", on_click=workspace.resume, args=(job,))
         if (
             on_change
             and visitor.is_owner()
@@ -108,8 +114,7 @@ def _offer_wordnet(key: str) -> None:
         icon=":material/download:",
     ):
         with text.refusals(), st.spinner("Downloading"):
-            wordnet.fetch()
-            Workspace.default().jobs.forget("meteor")
+            visitor.workspace().fetch_wordnet()
             st.rerun()
 
 

@@ -10,6 +10,8 @@ from typing import Any, Literal, ParamSpec
 
 import streamlit as st
 
+from . import visitor
+
 P = ParamSpec("P")
 _DIALOG_OPEN, _REQUESTED, _POLLED = "dialog_open", "redraw_requested", "redraw_polled"
 
@@ -18,10 +20,17 @@ def begin_page() -> None:
     st.session_state[_DIALOG_OPEN], st.session_state[_POLLED] = False, st.session_state.pop(_REQUESTED, False)
 
 
+def _end_if_signed_out() -> None:
+    """A fragment may still hold data that the owner's page gave it."""
+    if visitor.was_signed_out():
+        st.rerun()
+
+
 def watch(seconds: float, changed: Callable[[], bool] = lambda: False, draw: Callable[[], None] = lambda: None) -> None:
     """Run `draw` again every few seconds, and the whole page once something has `changed`."""
 
     def poll() -> None:
+        _end_if_signed_out()
         if changed() and not st.session_state.get(_DIALOG_OPEN):  # closing the dialog redraws the page anyway
             st.session_state[_REQUESTED] = True
             st.rerun()
@@ -36,6 +45,7 @@ def dialog(title: str, width: Literal["small", "large"] = "small") -> Callable[[
     def decorate(draw: Callable[P, None]) -> Callable[P, None]:
         @wraps(draw)
         def opened(*args: P.args, **kwargs: P.kwargs) -> None:
+            _end_if_signed_out()
             st.session_state[_DIALOG_OPEN] = True
             draw(*args, **kwargs)
 

@@ -1,4 +1,4 @@
-"""The pages, and which of them each role gets. A page that is not listed cannot be reached."""
+"""The pages, and which of them a guest gets. A page that is not listed cannot be reached."""
 
 from pathlib import Path
 from typing import Any
@@ -6,7 +6,7 @@ from typing import Any
 import streamlit as st
 
 from . import server
-from .visitor import Role, sign_in_page
+from .visitor import sign_in_page
 
 _FOLDER = Path(__file__).parents[2] / "pages"
 _ICONS = {
@@ -35,12 +35,9 @@ def page(title: str) -> Any:
     )
 
 
-def page_for(role: Role) -> Any:
-    if role is Role.RATER:
-        rate = st.Page(_FOLDER / "rate.py", title="Rate", url_path="rate")
-        return st.navigation([st.Page(lambda: None, title="Scorelens", default=True), rate], position="hidden")
+def page_for(is_owner: bool) -> Any:
     server.warm_up()
-    if role is Role.OWNER:
+    if is_owner:
         return st.navigation(list(map(page, _ICONS)), position="top")
     # Each owner page's address asks for the key instead, and shows the page once it is given.
     locked = [

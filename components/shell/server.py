@@ -1,8 +1,7 @@
-"""What belongs to the server process rather than to a page: start-up, shutdown and the browser cookie."""
+"""What belongs to the server process rather than to a page: start-up, shutdown and the log."""
 
+import logging
 import os
-import re
-import secrets
 import sys
 import threading
 from collections.abc import AsyncIterator
@@ -10,41 +9,8 @@ from contextlib import asynccontextmanager, suppress
 from pathlib import Path
 
 import streamlit as st
-from starlette.datastructures import MutableHeaders
-from starlette.requests import HTTPConnection
-from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
-COOKIE = "scorelens_browser"
-_YEAR = 365 * 24 * 3600
 _warming = threading.Lock()
-
-
-def valid_cookie(value: object) -> str | None:
-    return value if isinstance(value, str) and re.fullmatch(r"[\w-]{43}", value, re.ASCII) else None
-
-
-class BrowserCookie:
-    """Gives each browser a random name, by which a sign-in or a joined rater survives reloads."""
-
-    def __init__(self, app: ASGIApp) -> None:
-        self.app = app
-
-    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
-        async def send_with_cookie(message: Message) -> None:
-            if message["type"] == "http.response.start":
-                headers, request = MutableHeaders(scope=message), HTTPConnection(scope)
-                known = valid_cookie(request.cookies.get(COOKIE))
-                # The page itself may come from the browser's cache; the health check never does.
-                if "text/html" in headers.get("content-type", "") or (not known and scope["path"].endswith("/health")):
-                    secure = "; Secure" * (request.headers.get("x-forwarded-proto", scope["scheme"]) == "https")
-                    value = known or secrets.token_urlsafe(32)
-                    headers.append(
-                        "set-cookie", f"{COOKIE}={value}; Max-Age={_YEAR}; Path=/; HttpOnly; SameSite=Lax{secure}"
-                    )
-                    headers["referrer-policy"] = "no-referrer"  # a rater's address is their secret
-            await send(message)
-
-        await self.app(scope, receive, send_with_cookie if scope["type"] == "http" else send)
 
 
 def require_key() -> None:
@@ -59,7 +25,8 @@ def _prepare() -> None:
     """Open the database while the browser is still loading."""
     from scorelens import ScorelensError, network
     from scorelens.process import collect_garbage_rarely
-    from scorelens.workspace import Workspace, sharing
+    from scorelens.web import worker
+    from scorelens.workspace import Workspace, sharing, studies
 
     collect_garbage_rarely()
     with suppress(ScorelensError):  # the first page says what is wrong
@@ -67,6 +34,8 @@ def _prepare() -> None:
             require_key()
         url = f"http://localhost:{st.get_option('server.port')}/{st.get_option('server.baseUrlPath').strip('/')}"
         sharing.record_local_url(Workspace.default(), url.rstrip("/"))
+        if not all(study.closed for study in studies.listed(Workspace.default())):
+            worker.warm_up(Workspace.default())
 
 
 _preparation = threading.Thread(target=_prepare, daemon=True)
@@ -97,6 +66,14 @@ def warm_up() -> None:
         timer.start()
 
 
+def _is_no_refusal(record: logging.LogRecord) -> bool:
+    """Streamlit logs whatever a callback or a download raises as a fault, with its traceback."""
+    from scorelens import ScorelensError
+
+    error = record.exc_info[1] if record.exc_info else None
+    return not (error and any(isinstance(found, ScorelensError) for found in (error, error.__cause__)))
+
+
 @asynccontextmanager
 async def lifespan(app: object) -> AsyncIterator[None]:
     from scorelens import ScorelensError, Workspace, settings
@@ -109,6 +86,8 @@ async def lifespan(app: object) -> AsyncIterator[None]:
     except ScorelensError as error:
         print(f"\n  Scorelens does not start. {error}\n", file=sys.stderr, flush=True)
         os._exit(2)  # an exception here would be a traceback of the web server's
+    for name in ("streamlit.error_util", "streamlit.runtime.backend_operation_handler"):
+        logging.getLogger(name).addFilter(_is_no_refusal)
     sys.setswitchinterval(0.0005)  # or each step of serving a page waits 5 ms for a thread that is scoring
     _preparation.start()
     yield

@@ -7,7 +7,7 @@ import streamlit as st
 
 from scorelens import network
 from scorelens.metrics import REGISTRY, hub
-from scorelens.workspace import Workspace, access, sharing
+from scorelens.workspace import access, sharing
 
 from . import text, visitor
 
@@ -16,13 +16,13 @@ _QR_CHARACTERS = 1200
 
 def base_url() -> str:
     """The configured address or, failing that, this browser's, with the network address in place of loopback."""
-    if configured := sharing.public_url(Workspace.default()):
+    if configured := sharing.public_url(visitor.open_workspace()):
         return configured
     url = urlsplit(st.context.url or "http://localhost:8501")
     host = url.netloc
     if (
         network.is_loopback(url.hostname or "")
-        and visitor.bound_beyond_loopback()
+        and network.listens_beyond_loopback()
         and (address := network.network_address())
     ):
         host = f"{address}:{url.port or 80}"
@@ -47,6 +47,7 @@ def link(path: str) -> None:
 
 
 def new_key_notice() -> None:
+    """Ends the page, so that the key is never on a screen with a QR code, which may be projected."""
     if key := st.session_state.get("new_key"):
         with st.container(border=True):
             text.callout(
@@ -57,13 +58,14 @@ def new_key_notice() -> None:
             with st.container(horizontal=True, vertical_alignment="center"):
                 st.code(key, language=None, width=360)
                 st.button("I have saved it", on_click=st.session_state.pop, args=("new_key", None))
+        st.stop()
 
 
 def sharing_menu() -> None:
     popover = st.popover("Sharing", icon=":material/lan:", on_change="rerun", key="sharing")
     if not popover.open:
         return
-    workspace = Workspace.default()
+    workspace = visitor.workspace()
     suggested = (
         name for metric in REGISTRY.values() for o in metric.options if o.name == "model" for name in o.suggestions
     )
@@ -78,11 +80,15 @@ def sharing_menu() -> None:
             enabled = visitor.guest_models()
             local = dict.fromkeys([*enabled, *filter(hub.folder, suggested)])
             models = st.multiselect(
-                "Downloaded models that guests may use in the Playground", list(local), enabled, accept_new_options=True
+                "Downloaded models that guests may use in the Playground",
+                list(local),
+                enabled,
+                accept_new_options=True,
+                filter_mode="prefix",
             )
             if st.form_submit_button("Save", type="primary"):
                 with text.refusals():
                     sharing.configure(workspace, address, models)
                     st.rerun()
         if access.is_shared(workspace):
-            st.button("Sign out", on_click=access.sign_out, args=(workspace, visitor.browser()), type="tertiary")
+            st.button("Sign out", on_click=visitor.sign_out, type="tertiary")

@@ -1,61 +1,60 @@
-"""Who is at this browser: the owner, a rater with a link, or a guest."""
+"""Who is at this browser, the owner or a guest, and the Workspace as they may use it."""
 
-import secrets
-from enum import Enum, auto
 from functools import cache
-from urllib.parse import urlsplit
 
 import streamlit as st
 
 from scorelens import network
 from scorelens.metrics import Dataset, Engine, Spec, hub
+from scorelens.web import cookie
 from scorelens.workspace import Workspace, access, sharing
 
 from . import server, text
 
 GUEST_CHARACTERS = 2000
-_FORWARDING = ("x-forwarded-for", "x-forwarded-host", "forwarded", "x-real-ip")
 
 
-class Role(Enum):
-    OWNER = auto()
-    RATER = auto()
-    GUEST = auto()
+def tab_name() -> str:
+    """Stands in for the cookie in a browser that refuses it, for as long as the tab is open."""
+    return str(st.session_state.setdefault("browser", cookie.new_name()))
 
 
-def browser() -> str:
-    """This browser's cookie or, if it refuses cookies, a name that lasts as long as the tab."""
-    return server.valid_cookie(st.context.cookies.get(server.COOKIE)) or str(
-        st.session_state.setdefault("browser", secrets.token_urlsafe(32))
-    )
+def _visitor() -> access.Visitor:
+    browser = cookie.valid_name(st.context.cookies.get(cookie.COOKIE)) or tab_name()
+    return access.Visitor(browser, network.is_local(st.context.headers))
+
+
+def workspace() -> Workspace:
+    """How pages reach stored data. It refuses anyone who is not the owner at the moment of use, so it is safe in a
+    callback, a fragment, a dialog or a download of a tab that was opened long ago."""
+    return access.owners_view(Workspace.default(), _visitor())
+
+
+def open_workspace() -> Workspace:
+    """For what guests may do too: scoring texts of their own."""
+    return Workspace.default()
 
 
 @cache
-def bound_beyond_loopback() -> bool:
-    if found := network.listens_beyond_loopback():
+def _require_key_if_reachable() -> None:
+    if network.listens_beyond_loopback():
         server.require_key()
-    return found
 
 
-def _works_alone() -> bool:
-    headers = st.context.headers
-    direct = network.is_loopback(urlsplit(f"//{headers.get('host', '')}").hostname or "") and not any(
-        h in headers for h in _FORWARDING
-    )
-    return not bound_beyond_loopback() and direct and not access.is_shared(Workspace.default())
-
-
-def identify() -> Role:
-    if "r" in st.query_params or "join" in st.query_params:
-        role = Role.RATER
-    else:
-        role = Role.OWNER if _works_alone() or access.is_signed_in(Workspace.default(), browser()) else Role.GUEST
-    st.session_state["role"] = role
-    return role
+def identify() -> bool:
+    """Whether this is the owner. That decides what the page shows; the Workspace decides what may be done."""
+    _require_key_if_reachable()
+    st.session_state["owner"] = access.is_owner(Workspace.default(), _visitor())
+    return is_owner()
 
 
 def is_owner() -> bool:
-    return st.session_state.get("role") is Role.OWNER
+    return bool(st.session_state.get("owner"))
+
+
+def was_signed_out() -> bool:
+    """Since the page was drawn."""
+    return is_owner() and not access.is_owner(Workspace.default(), _visitor())
 
 
 def guest_models() -> list[str]:
@@ -72,9 +71,12 @@ def may_run(spec: Spec, dataset: Dataset) -> bool:
 
 def become_shared() -> None:
     """Called before a link is made, so that the browser that makes the first one stays signed in."""
-    if key := access.ensure_key(Workspace.default()):
-        access.sign_in(Workspace.default(), browser(), key)
+    if key := access.begin_sharing(Workspace.default(), _visitor()):
         st.session_state["new_key"] = key
+
+
+def sign_out() -> None:
+    access.sign_out(Workspace.default(), _visitor().browser)
 
 
 def sign_in_page() -> None:
@@ -83,7 +85,7 @@ def sign_in_page() -> None:
     with st.form("sign_in", width=480):
         key = st.text_input("Owner key", type="password")
         if st.form_submit_button("Sign in", type="primary"):
-            if access.sign_in(Workspace.default(), browser(), key):
+            if access.sign_in(Workspace.default(), _visitor().browser, key):
                 st.rerun()
             text.callout("That is not the owner key.", "error")
     st.caption("No key? On the computer that runs Scorelens, `scorelens reset-key` prints a new one.")

@@ -1,17 +1,18 @@
 """The questions that raters, and the judge, answer about an output."""
 
 import tomllib
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 
 @dataclass(frozen=True)
 class Dimension:
-    """`anchors` describes each point of the scale, from 1 (worst) upwards."""
+    """`anchors` describes each point of the scale, from 1 upwards."""
 
     name: str
     question: str
     anchors: tuple[str, ...]
+    lower_is_better: bool = False
 
     @property
     def points(self) -> int:
@@ -20,7 +21,7 @@ class Dimension:
     def resized(self, points: int) -> "Dimension":
         """The same dimension on another scale. Anchors stay where a new point falls on an old one."""
         places = (divmod(k * (self.points - 1), points - 1) for k in range(points))
-        return Dimension(self.name, self.question, tuple("" if off else self.anchors[at] for at, off in places))
+        return replace(self, anchors=tuple("" if off else self.anchors[at] for at, off in places))
 
 
 _ENTRIES = tomllib.loads(Path(__file__).with_name("rubric.toml").read_text(encoding="utf-8"))

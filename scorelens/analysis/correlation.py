@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from scorelens.metrics import Floats, memoized, parse, ratio, require_known
+from scorelens.metrics import Dataset, Floats, memoized, parse, ratio, require_known
 from scorelens.ratings import Ratings
 from scorelens.scoring import Run, Scores
 from scorelens.scoring.results import finite
@@ -20,6 +20,7 @@ from .resampling import DEFAULT_SEED, MIN_ROWS, RESAMPLES, Interval, bootstrap_w
 LEVELS = {"item": "within items", "pooled": "pooled", "system": "by system"}
 MIN_SYSTEMS = {"item": 2, "pooled": 1, "system": 4}
 BASELINE = "length"
+_TOO_MANY_FOR_CHANCE = 50
 
 
 def _coefficients(metric: Measure, human: Measure, level: str, coefficient: str, weights: Floats) -> Floats:
@@ -51,22 +52,40 @@ def correlation(metric: Measure, human: Measure, level: str, coefficient: str) -
     return finite(_coefficients(metric, human, level, coefficient, np.ones((1, _rated_items(human))))[0])
 
 
+def _holds_ratings(column: Measure, name: str, ratings: Ratings, dataset: Dataset) -> bool:
+    """Whether an uploaded column is a dimension's ratings: one rater's, or their mean, rounded or not. On a few rows
+    a judge may match people by being good, so there the column must also have the name that the ratings have."""
+    frame = ratings.frame
+    rows, systems = frame["item"].map(dataset.rows), frame["system"].map(column.systems.index)
+    frame = frame.assign(column=column.rows[rows.to_numpy(int), systems.to_numpy(int)]).dropna(subset="column")
+    means = frame.groupby(["dimension", "item", "system"], as_index=False)[["value", "column"]].mean()
+    is_named = name.lower() in {known.lower() for known in (*ratings.dimensions, *ratings.raters, "score", "rating")}
+    for table, keys in ((means, ["dimension"]), (frame, ["dimension", "rater"])):
+        same = ((table["value"] - table["column"]).abs() < 0.051).groupby([table[key] for key in keys])
+        enough = max(0 if is_named else _TOO_MANY_FOR_CHANCE, len(means) / len(ratings.dimensions) / 2)
+        if (same.all() & (same.size() > enough)).any():
+            return True
+    return False
+
+
 @dataclass(frozen=True, eq=False)
 class Standing:
-    """A metric's correlation with people. `agreement` is `value`, negated where lower scores are better."""
+    """A metric's correlation with people. `agreement` is `value` times `sign`, which is -1 if lower is better on one
+    side only."""
 
     measure: Measure
     value: float | None
     samples: Floats
+    sign: int
 
     @property
     def agreement(self) -> float | None:
-        return None if self.value is None else self.measure.sign * self.value
+        return None if self.value is None else self.sign * self.value
 
     @property
     def interval(self) -> Interval | None:
         """Of the agreement."""
-        return interval(self.measure.sign * self.samples)
+        return interval(self.sign * self.samples)
 
 
 @dataclass(frozen=True, eq=False)
@@ -84,7 +103,7 @@ class Ranking:
         return [s for s in self.standings if s.value is not None and s.measure.name != BASELINE]
 
     def lead(self, first: Standing, second: Standing) -> Interval | None:
-        return interval(first.measure.sign * first.samples - second.measure.sign * second.samples)
+        return interval(first.sign * first.samples - second.sign * second.samples)
 
     @property
     def sentence(self) -> str:
@@ -122,17 +141,27 @@ class Correlations:
     baseline: Sequence[Measure]
     coefficient: str
     seed: int
+    left_out: tuple[str, ...] = ()
 
     @classmethod
     def of(
         cls, scores: Scores, ratings: Ratings, coefficient: str = "spearman", seed: int = DEFAULT_SEED
     ) -> "Correlations":
         require_known("coefficient", [coefficient], COEFFICIENTS)
-        metrics = [Measure.of_results(results) for results in scores.by_metric]
+        ratings = ratings.matched(scores.dataset)
+        every = [Measure.of_results(results) for results in scores.by_metric]
+        copies = [
+            measure
+            for measure, spec in zip(every, scores.specs, strict=True)
+            if spec.metric.id == "column"
+            and _holds_ratings(measure, spec.settings.text("name"), ratings, scores.dataset)
+        ]
+        metrics = [measure for measure in every if measure not in copies]
+        left_out = tuple(f"{copy.label} is left out: it holds the ratings themselves." for copy in copies)
         length = parse(BASELINE)
         wanted = length not in scores.specs and not length.metric.lacks(scores.dataset)
         baseline = [Measure.of_results(Run(scores.dataset, length).results())] if wanted else []
-        return cls(scores, ratings.matched(scores.dataset), metrics, baseline, coefficient, seed)
+        return cls(scores, ratings, metrics, baseline, coefficient, seed, left_out)
 
     def human(self, dimension: str, ratings: Ratings | None = None) -> Measure:
         dataset = self.scores.dataset
@@ -170,7 +199,8 @@ class Correlations:
         for metric in (*self.metrics, *self.baseline):
             blocks = bootstrap_weights(items, RESAMPLES if items >= MIN_ROWS else 0, self.seed, len(human.systems))
             samples = np.concatenate([[], *(_coefficients(metric, human, level, self.coefficient, w) for w in blocks)])
-            standings.append(Standing(metric, correlation(metric, human, level, self.coefficient), samples))
+            value = correlation(metric, human, level, self.coefficient)
+            standings.append(Standing(metric, value, samples, metric.sign * human.sign))
         standings.sort(key=lambda standing: 2 if standing.agreement is None else -standing.agreement)
         return Ranking(human, level, self.coefficient, standings, self.yardstick(dimension, level))
 
@@ -193,7 +223,8 @@ class Correlations:
                 "rating": human.rows[rows, columns],
             }
         )
-        return frame.assign(gap=100 * ((metric.sign * frame["score"]).rank(pct=True) - frame["rating"].rank(pct=True)))
+        by_metric, by_people = metric.sign * frame["score"], human.sign * frame["rating"]
+        return frame.assign(gap=100 * (by_metric.rank(pct=True) - by_people.rank(pct=True)))
 
     def to_dict(self) -> dict[str, Any]:
         rankings = {(d, level): self.ranking(d, level) for d in self.ratings.dimensions for level in self.levels}
@@ -226,7 +257,7 @@ class Correlations:
             for level in LEVELS
             if level not in self.levels
         ]
-        return [*self.ratings.all_notes, *few]
+        return [*self.ratings.all_notes, *self.left_out, *few]
 
     def to_frame(self) -> pd.DataFrame:
         """A row per metric, dimension and level."""

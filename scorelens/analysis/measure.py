@@ -76,7 +76,7 @@ class Measure:
         return cls(
             f"human:{name}",
             f"{kind} {name}",
-            Scale("ratings", percent=False),
+            Scale("ratings", (dimension or ratings.dimensions[0]) not in ratings.lower_is_better, percent=False),
             signature,
             rated,
             stats,

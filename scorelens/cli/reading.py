@@ -74,7 +74,8 @@ def checked(dataset: Dataset, arguments: Arguments) -> Dataset:
 
 
 def ratings(arguments: Arguments) -> "Ratings":
-    from scorelens.inputs.ratings import guess_ratings, parse_bounds, read_ratings
+    from scorelens.inputs.ratings import guess_ratings, read_ratings
+    from scorelens.inputs.scales import parse_bounds
 
     name, columns, layout = arguments["ratings"], arguments["map_ratings"], arguments["layout"]
     order, scale = [word for word in arguments["order"].split(",") if word.strip()], parse_bounds(arguments["scale"])

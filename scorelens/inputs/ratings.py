@@ -10,7 +10,7 @@ from scorelens.metrics import PRESETS, InputError
 from scorelens.ratings import COLUMNS, Ratings
 from scorelens.wording import listing, plural
 
-from . import cells
+from . import cells, scales
 from .roles import RATING_ROLES, Mapped
 from .table import IGNORE, Cell, Table, plain_name
 
@@ -19,8 +19,9 @@ LAYOUTS = {
     "raters": "A column per rater",
     "counts": "A column per scale point, holding counts",
 }
-MAX_POINTS = 101
 ONLY_DIMENSION = "rating"
+_SCALE = " scale"
+_PROSE = ("summary", "text", "note", "notes")
 
 
 class WordOrderNeededError(InputError):
@@ -32,14 +33,37 @@ class WordOrderNeededError(InputError):
         self.words = list(words)
 
 
+def _as_dimension(column: str) -> str:
+    return _unguarded(cells.as_name(column.encode(errors="replace").decode()))
+
+
+def _unguarded(name: str) -> str:
+    """Without the apostrophe that a CSV export adds."""
+    return re.sub(r"^'(?=[=+\-@])", "", name)
+
+
+def _evident_roles(table: Table) -> dict[str, str]:
+    """What the cells show, whatever the name: an export's scales, the columns they are of, and numbers under a name
+    for prose."""
+    roles = {}
+    for column, found in table.columns.items():
+        if found and scales.stated_scale(found[0]):
+            roles[column] = "scale"
+            roles |= dict.fromkeys({column[: -len(_SCALE)]} & table.columns.keys(), "value")
+        elif plain_name(column) in _PROSE and cells.is_numeric(list(found)):
+            roles[column] = "value"
+    return roles
+
+
 def guess_ratings(table: Table, chosen: Mapping[str, str]) -> Mapped:
     """Columns with no known name are ratings if they hold numbers, or a few short words and no column holds numbers."""
     roles, runners_up = RATING_ROLES.by_name(table, chosen)
+    given = {*table.roles, *RATING_ROLES.named(table, chosen)}
     if table.tool:  # the format has found the item, system and rater, and a question may have any name
-        given = {*table.roles, *RATING_ROLES.named(table, chosen)}
         roles = {column: role for column, role in roles.items() if column in given or "comment" in plain_name(column)}
     else:
         roles |= {column: IGNORE for columns in runners_up.values() for column in columns}
+    roles |= {column: role for column, role in _evident_roles(table).items() if column not in given}
     rest = [column for column in table.columns if column not in roles and not column.startswith("_")]
     named = [column for column, role in roles.items() if role == "value"]
     likely = cells.rating_columns({column: table.columns[column] for column in (*named, *rest)})
@@ -48,8 +72,19 @@ def guess_ratings(table: Table, chosen: Mapping[str, str]) -> Mapped:
     if "dimension" in roles.values() and named:
         likely = []
     roles = dict.fromkeys(table.columns, IGNORE) | dict.fromkeys(likely, "value") | roles
-    unused = [column for column in rest if roles[column] == IGNORE]
-    return Mapped(table, roles, notes=(f"{table.name}: columns not used: {listing(unused, 8)}.",) * bool(unused))
+    unused = [
+        column
+        for column in table.columns
+        if roles[column] == IGNORE and (column in rest or (column not in given and _could_be_ratings(table, column)))
+    ]
+    notes = (f"{table.name}: columns not used: {listing(unused, 8)}.",) if unused else ()
+    return Mapped(table, roles, notes=notes)
+
+
+def _could_be_ratings(table: Table, column: str) -> bool:
+    """Such as "Trust" or "Answer", which are as often something else."""
+    found = list(table.columns[column])
+    return not column.startswith("_") and cells.is_numeric(found) and len(set(map(str, found))) <= 11
 
 
 def guess_layout(mapped: Mapped) -> str | None:
@@ -85,7 +120,7 @@ def _names(mapped: Mapped, role: str, otherwise: Sequence[str]) -> Sequence[str]
         raise mapped.table.error(len(names), f'in "{columns[0]}", {error}.') from None
     if "" in names:
         raise mapped.table.error(names.index(""), f'"{columns[0]}" is empty. Fill it in, or remove the row.')
-    return [re.sub(r"^'(?=[=+\-@])", "", name) for name in names]  # the guard that a CSV export adds
+    return list(map(_unguarded, names))
 
 
 def _values(mapped: Mapped, order: Sequence[str]) -> dict[str, list[float | None]]:
@@ -121,28 +156,16 @@ def _values(mapped: Mapped, order: Sequence[str]) -> dict[str, list[float | None
     return found
 
 
-def parse_bounds(text: str) -> tuple[int, int] | None:
-    """A scale as typed, such as 1-5; None if nothing was."""
-    ends = re.fullmatch(r"\s*(-?\d+)\s*(?:[-–]|to)\s*(-?\d+)\s*", text)
-    if text.strip() and not (ends and int(ends[1]) < int(ends[2])):
-        raise InputError(f'Give the scale as its lowest and highest point, as in 1-5, not "{text}".')
-    return (int(ends[1]), int(ends[2])) if ends else None
-
-
-def _scale(name: str, values: "pd.Series[float]", bounds: tuple[int, int] | None) -> tuple[float, ...]:
-    used = sorted(set(values))
-    low, high = bounds or (used[0], used[-1])
-    if used[0] < low or used[-1] > high:
-        raise InputError(f"{name} has ratings from {used[0]:g} to {used[-1]:g}, outside the scale {low} to {high}.")
-    whole = all(value.is_integer() for value in used) and high - low < MAX_POINTS
-    points = (
-        tuple(map(float, range(int(low), int(high) + 1))) if whole else tuple(sorted({float(low), *used, float(high)}))
-    )
-    if len(points) > MAX_POINTS:
-        raise InputError(
-            f"{name} has more than the limit of {MAX_POINTS} different ratings on one dimension. Round them."
-        )
-    return points
+def _stated_scales(mapped: Mapped) -> dict[str, scales.StatedScale]:
+    """An export has a column of them beside each dimension's, or one beside the column of dimensions."""
+    found: dict[str, scales.StatedScale | None] = {}
+    table = mapped.table
+    for column in mapped.columns("scale"):
+        names = _names(mapped, "dimension", [_as_dimension(column[: -len(_SCALE)])] * len(table))
+        found |= {
+            name.lower(): scales.stated_scale(cell) for name, cell in zip(names, table.columns[column], strict=True)
+        }
+    return {name: scale for name, scale in found.items() if scale}
 
 
 def _without_summary_rows(mapped: Mapped) -> Mapped:
@@ -184,7 +207,7 @@ def read_ratings(
     notes = [*table.notes, *mapped.notes]
     rows: list[tuple[str, str, str, str, str, float, int]] = []
     for point, (column, values) in enumerate(_values(mapped, order).items(), 1):
-        title = cells.as_name(column.encode(errors="replace").decode())
+        title = _as_dimension(column)
         dimensions = _names(mapped, "dimension", [title if layout == "dimensions" else ONLY_DIMENSION] * size)
         for row, value in enumerate(values):
             key, dimension = (ids[row], systems[row], outputs[row]), dimensions[row].lower()
@@ -217,11 +240,22 @@ def read_ratings(
     if len(distinct) < len(frame):
         notes.append(f"{table.name}: {plural(len(frame) - len(distinct), 'repeated rating')} counted once.")
     bounds = (1, len(order)) if order else bounds
-    scales = {
-        str(d): _scale(table.name, found, bounds) for d, found in distinct.groupby("dimension", sort=False)["value"]
+    stated = _stated_scales(mapped)
+    stated_bounds = {name: (scale.low, scale.high) for name, scale in stated.items()}
+    points = {
+        str(name): scales.points(table.name, found, bounds or stated_bounds.get(str(name)))
+        for name, found in distinct.groupby("dimension", sort=False)["value"]
     }
     simulated = any(
         plain_name(c) == "simulated" and str(found[0]).lower() == "true" for c, found in table.columns.items()
     )
     reading = (f"read as {table.tool}",) if table.tool else ()
-    return Ratings(distinct[list(COLUMNS)].reset_index(drop=True), scales, tuple(notes), simulated, reading)
+    return Ratings(
+        distinct[list(COLUMNS)].reset_index(drop=True),
+        points,
+        tuple(notes),
+        simulated,
+        reading,
+        lower_is_better=frozenset(name for name in points if name in stated and stated[name].lower_is_better),
+        stated=frozenset(points if bounds else points.keys() & stated.keys()),
+    )

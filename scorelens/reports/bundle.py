@@ -79,6 +79,7 @@ def bundle(comparison: Comparison) -> bytes:
     if ratings := comparison.ratings:
         long = ratings.frame.rename(columns={"item": "id", "output": "output_id"})
         long = long.sort_values("dimension", key=lambda names: names.map(ratings.dimensions.index), kind="stable")
+        long = long.assign(scale=long["dimension"].map(ratings.scale_text))
         files["ratings.jsonl"] = _lines(records(long.assign(simulated=True) if ratings.simulated else long))
     buffer = io.BytesIO()
     with zipfile.ZipFile(buffer, "w", zipfile.ZIP_DEFLATED) as archive:

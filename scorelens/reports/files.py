@@ -76,9 +76,21 @@ def records(frame: pd.DataFrame) -> list[dict[Any, Any]]:
 
 
 def ratings_frame(ratings: Ratings) -> pd.DataFrame:
-    """In the form that the importer and the command line read: a column per dimension."""
+    """In the form that the importer and the command line read: a column per dimension, then their scales."""
     keys = ["item", "system", "output", "rater"]
     wide = ratings.frame.pivot(index=keys, columns="dimension", values="value")[ratings.dimensions].convert_dtypes()
     wide = wide.reset_index().rename(columns={"item": "id", "output": "output_id"}).rename_axis(columns=None)
     wide = wide.drop(columns="system") if ratings.systems == [""] else wide
+    wide = wide.assign(**{f"{name} scale": ratings.scale_text(name) for name in ratings.dimensions})
     return wide.assign(simulated=True) if ratings.simulated else wide
+
+
+def record_frame(record: pd.DataFrame, ratings: Ratings) -> pd.DataFrame:
+    """A study's full record, in the form that inputs/formats/full_record.py reads."""
+
+    def joined(systems: list[str]) -> str:
+        is_plain = not any("; " in name or name.startswith('["') for name in systems)
+        return "; ".join(systems) if is_plain else json.dumps(systems, ensure_ascii=False)
+
+    scales = record["dimension"].map({name: ratings.scale_text(name) for name in ratings.scales})
+    return record.assign(system=record["system"].map(joined), simulated=ratings.simulated, scale=scales)

@@ -23,7 +23,8 @@ def _span(low: float | None, high: float | None) -> str:
 def rating_measures(ratings: Ratings) -> list[Measure]:
     """Each dimension, then their average if there are several on one scale."""
     dimensions: list[str | None] = [*ratings.dimensions]
-    if len(dimensions) > 1 and len({ratings.scales[d][-1] for d in ratings.dimensions}) == 1:
+    scales = {(ratings.scales[d][-1], d in ratings.lower_is_better) for d in ratings.dimensions}
+    if len(dimensions) > 1 and len(scales) == 1:
         dimensions.append(None)
     items = sorted(ratings.frame["item"].unique())
     return [Measure.of_ratings(ratings, dimension, items, ratings.systems) for dimension in dimensions]

@@ -27,7 +27,8 @@ from .workers import Worker, cluster
 
 UNASKED_SECONDS = 30
 IN_PROCESS_SEGMENTS = 100_000
-QUICK_QUEUE = 8
+IN_PROCESS_CHARACTERS = 2000  # of a quick job: longer texts can take seconds, and pages would wait for them
+QUICK_QUEUE = 64
 WORKER_DIED = (
     "The worker process stopped, perhaps out of memory. Finished work is kept, and a "
     "new worker starts when you try again."
@@ -60,6 +61,12 @@ class Job:
 def _holder(dataset: Dataset, spec: Spec, quick: bool) -> list[Job]:
     """A finished job lives as long as the Dataset that asked for it, and no longer."""
     return []
+
+
+def _is_short(dataset: Dataset) -> bool:
+    candidates = (output.text or "" for outputs in dataset.outputs.values() for output in outputs)
+    references = (text for item in dataset.items for text in item.references)
+    return sum(map(len, candidates)) + sum(map(len, references)) <= IN_PROCESS_CHARACTERS
 
 
 class Jobs:
@@ -139,7 +146,8 @@ class Jobs:
 
     def _executor(self, job: Job) -> AbstractContextManager[Executor | None]:
         engine = job.spec.metric.engine
-        if not engine.travels or (engine is Engine.COUNTING and job.dataset.size <= IN_PROCESS_SEGMENTS):
+        is_small = _is_short(job.dataset) if job.quick else job.dataset.size <= IN_PROCESS_SEGMENTS
+        if not engine.travels or (engine is Engine.COUNTING and is_small):
             return nullcontext()
         if job.quick:
             return self._quick_turn()
@@ -148,7 +156,7 @@ class Jobs:
     @contextmanager
     def _quick_turn(self) -> Iterator[Executor]:
         if not self._queue.acquire(blocking=False):
-            raise UnavailableError("Too many people are waiting for the models. Try again in a moment.")
+            raise UnavailableError("Too many people are waiting for scores. Try again in a moment.")
         try:
             yield self._quick
         finally:
@@ -162,9 +170,9 @@ class Jobs:
         except BrokenExecutor:
             raise UnavailableError(WORKER_DIED) from None
 
-    def explain(self, result: Result, row: int) -> Explanation:
-        segment = result.dataset.segment(result.system, row)
-        if result.spec.metric.engine is Engine.MODEL:
+    def explain(self, result: Result, row: int, for_guest: bool = False) -> Explanation:
+        segment, engine = result.dataset.segment(result.system, row), result.spec.metric.engine
+        if engine is Engine.MODEL or (for_guest and engine.travels and not _is_short(result.dataset)):
             return self._explain_in_worker(result.scorer, segment)
         return result.scorer.explain(segment)
 

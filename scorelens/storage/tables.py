@@ -77,7 +77,8 @@ results = Table(
     _required("counts", LargeBinary),
 )
 
-# A study keeps its own copy of the texts, so `evaluation_id` is no foreign key and may dangle.
+# A study keeps its own copy of the texts, so `evaluation_id` is no foreign key and may dangle. `revision` counts
+# changes to the texts.
 studies = Table(
     "studies",
     metadata,
@@ -91,6 +92,7 @@ studies = Table(
     Column("join_token", String(64), unique=True),
     _required("closed", Boolean),
     Column("data", LargeBinary),
+    Column("revision", Integer, nullable=False, server_default="1"),
 )
 
 # One distinct text of an item. Outputs with the same `task` are on one card. A check has a text of its own.
@@ -106,6 +108,17 @@ outputs = Table(
     Column("check_text", UserText),
 )
 
+# A live study's cards. `full_until` is the time up to which one has enough raters, or 0 if it is short of them.
+tasks = Table(
+    "tasks",
+    metadata,
+    Column("study_id", String(16), ForeignKey("studies.id", ondelete="CASCADE"), primary_key=True),
+    Column("task", Integer, primary_key=True),
+    _required("only_check", Boolean),
+    _required("full_until", Double),
+    sa.Index("ix_tasks_wanted", "study_id", "full_until", "task"),
+)
+
 raters = Table(
     "raters",
     metadata,
@@ -117,6 +130,7 @@ raters = Table(
     Column("browser", String(64)),
     _required("revoked", Boolean),
     _required("excluded", Boolean),
+    sa.Index("ix_raters_browser", "browser", "study_id"),
 )
 
 # `position` is the order in which the rater met their tasks; `revision` is the latest, or 0 if there is none.
@@ -129,6 +143,8 @@ assignments = Table(
     _required("state", String(8)),
     _required("shown", Double),
     _required("revision", Integer),
+    Column("study_id", String(16)),
+    sa.Index("ix_assignments_task", "study_id", "task"),
 )
 
 submissions = Table(

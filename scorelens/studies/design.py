@@ -2,19 +2,22 @@
 
 import random
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from typing import NamedTuple
 
 from scorelens.metrics import STANDARD_RUBRIC, Dataset, Dimension, InputError
 from scorelens.spoiling import garble
 
 MAX_OUTPUTS = 100_000
+LOWERED_BY_GARBLING = ("fluency", "coherence", "quality")
+_KEY_COLUMNS = {"id", "item", "system", "output", "output_id", "rater", "simulated"}  # of an export
 GUIDELINES = "Read each text, then answer every question about it. Judge each question on its own."
 
 
 @dataclass(frozen=True)
 class Design:
-    """`raters_per_output` of None has everyone rate everything. `scales` is set only for imported ratings."""
+    """`raters_per_output` of None has everyone rate everything. `scales` is set only for imported ratings.
+    `checked_by` names the dimensions on which a garbled text must do badly."""
 
     rubric: tuple[Dimension, ...] = STANDARD_RUBRIC
     guidelines: str = GUIDELINES
@@ -25,7 +28,8 @@ class Design:
     show_reference: bool = False
     checks: int = 0
     seed: int = 0
-    scales: tuple[tuple[str, tuple[float, ...]], ...] = field(default=())
+    scales: tuple[tuple[str, tuple[float, ...]], ...] = ()
+    checked_by: tuple[str, ...] = LOWERED_BY_GARBLING
 
     def validate(self) -> None:
         names = [dimension.name.strip().lower() for dimension in self.rubric]
@@ -33,6 +37,14 @@ class Design:
             raise InputError("The rubric needs at least one dimension, each with a name of its own.")
         if not all(2 <= dimension.points <= 9 and dimension.question.strip() for dimension in self.rubric):
             raise InputError("Each dimension needs a question, and a scale of 2 to 9 points.")
+        if reserved := _KEY_COLUMNS.intersection(names):
+            raise InputError(f'A dimension cannot be called "{min(reserved)}", since exports have such a column.')
+        if self.checks and not set(self.checked_by) & set(names):
+            raise InputError("Attention checks need a question on which a garbled text must do badly. Choose one.")
+
+    @property
+    def lower_is_better(self) -> frozenset[str]:
+        return frozenset(dimension.name for dimension in self.rubric if dimension.lower_is_better)
 
     @property
     def points(self) -> dict[str, tuple[float, ...]]:

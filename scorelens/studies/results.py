@@ -33,20 +33,22 @@ def counted(study: Study, everything: pd.DataFrame, texts: Dataset | None) -> Ra
         everything["latest"] & ~everything["check"] & ~everything["excluded"] & everything["value"].notna()
     ]
     excluded = list(everything.loc[everything["excluded"], "rater"].unique())
-    notes = (f"Excluded raters, whose ratings are kept but not counted: {listing(excluded)}.",) * bool(excluded)
+    notes = (f"Excluded raters, whose ratings are kept but not counted: {listing(excluded)}.",) if excluded else ()
     frame = kept.explode("system")[list(COLUMNS)].astype({"system": str}).reset_index(drop=True)
-    return Ratings(frame, study.design.points, notes, study.kind is Kind.SIMULATED, texts=texts)
+    design, simulated = study.design, study.kind is Kind.SIMULATED
+    return Ratings(frame, design.points, notes, simulated, texts=texts, lower_is_better=design.lower_is_better)
 
 
 def attention_results(study: Study, everything: pd.DataFrame) -> pd.DataFrame:
-    """By rater: checks seen and failed, and the median seconds a card. A check fails if it is rated, on
-    average, above the middle of the scale."""
-    latest = everything[everything["latest"]]
-    middles = {name: (points[0] + points[-1]) / 2 for name, points in study.design.points.items()}
-    checks = latest[latest["check"] & latest["value"].notna()]
-    failed = (checks["value"] - checks["dimension"].map(middles).astype(float)).groupby(
-        [checks["rater"], checks["output"]]
-    ).mean() > 0
+    """By rater: checks seen and failed, and the median seconds a card. A check fails if, on the dimensions that
+    garbling must lower, it is on average in the better half of the scale."""
+    design = study.design
+    checks = everything[everything["latest"] & everything["check"] & everything["dimension"].isin(design.checked_by)]
+    checks = checks[checks["value"].notna()]
+    middles = {name: (points[0] + points[-1]) / 2 for name, points in design.points.items()}
+    above = checks["value"] - checks["dimension"].map(middles).astype(float)
+    better = above.where(~checks["dimension"].isin(design.lower_is_better), -above)
+    failed = better.groupby([checks["rater"], checks["output"]]).mean() > 0
     seconds = everything[everything["revision"] == 1].groupby("rater")["seconds"].median()
     found = pd.DataFrame(
         {"seconds": seconds, "checks": failed.groupby("rater").size(), "failed": failed.groupby("rater").sum()}

@@ -14,7 +14,8 @@ class Kind(StrEnum):
 
 @dataclass(frozen=True)
 class Study:
-    """`origin` says what an import or a default study was made from, so that it is made only once."""
+    """`origin` says what an import or a default study was made from, so that it is made only once.
+    `revision` counts changes to its texts."""
 
     id: str
     name: str
@@ -25,6 +26,7 @@ class Study:
     design: Design
     join_token: str | None
     closed: bool
+    revision: int = 1
 
     @property
     def title(self) -> str:

@@ -3,15 +3,29 @@
 import hashlib
 import hmac
 import secrets
+from dataclasses import dataclass
 
 import sqlalchemy as sa
 
-from scorelens.metrics import InputError
+from scorelens.metrics import InputError, ScorelensError
 from scorelens.storage.tables import preferences, raters, sign_ins, studies
 
 from .core import Workspace
 
 _KEY = "owner_key"
+SIGNED_OUT = "This browser is no longer signed in, so that was refused. Reload the page to sign in."
+
+
+class AccessError(ScorelensError):
+    """A sign-in or a rater's link that does not hold, or holds no longer."""
+
+
+@dataclass(frozen=True)
+class Visitor:
+    """`browser` is its random name. A `local` one reaches the app directly, and no other computer can."""
+
+    browser: str
+    local: bool = False
 
 
 def hashed(secret: str) -> str:
@@ -73,3 +87,25 @@ def is_signed_in(workspace: Workspace, browser: str) -> bool:
     with workspace.db.read() as connection:
         used = connection.scalar(sa.select(sign_ins.c.key).where(sign_ins.c.browser == hashed(browser)))
     return bool(expected and used == hashed(browser + expected))
+
+
+def is_owner(workspace: Workspace, visitor: Visitor) -> bool:
+    return (visitor.local and not is_shared(workspace)) or is_signed_in(workspace, visitor.browser)
+
+
+def require_owner(workspace: Workspace, visitor: Visitor) -> None:
+    if not is_owner(workspace, visitor):
+        raise AccessError(SIGNED_OUT)
+
+
+def owners_view(workspace: Workspace, visitor: Visitor) -> Workspace:
+    """The Workspace, for as long as this visitor is its owner."""
+    return workspace.guarded(lambda: require_owner(workspace, visitor))
+
+
+def begin_sharing(workspace: Workspace, visitor: Visitor) -> str | None:
+    """Before the first link is made: a new key, with which the owner's browser is signed in."""
+    require_owner(workspace, visitor)
+    if key := ensure_key(workspace):
+        sign_in(workspace, visitor.browser, key)
+    return key

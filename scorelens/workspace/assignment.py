@@ -1,105 +1,100 @@
-"""Which task a rater gets next."""
+"""The tasks that a rater has met, and the one they get next. The study must be locked."""
 
 import random
-import time
 from dataclasses import dataclass
-from enum import StrEnum
+from typing import NamedTuple
 
 import sqlalchemy as sa
+from sqlalchemy import bindparam
 
-from scorelens.metrics import InputError, memoized
-from scorelens.storage.tables import assignments, raters
+from scorelens.storage.tables import assignments
 from scorelens.studies.study import Rater, Study
 
-from . import studies
-from .core import Workspace
-from .raters import CLOSED
+from . import coverage
+from .coverage import State
 
-LEASE_SECONDS = 15 * 60
-REVOKED = "This link is no longer valid. Ask the person who sent it for a new one."
+_COUNTED_AHEAD = 50
+_RENEW_SECONDS = 60
 
 
-class State(StrEnum):
-    OPEN = "open"
-    DONE = "done"
-    SKIPPED = "skipped"
+class Assignment(NamedTuple):
+    """`revision` is that of the latest answers, or 0 if there are none."""
+
+    task: int
+    position: int
+    state: str
+    shown: float
+    revision: int
 
 
 @dataclass(frozen=True)
 class RaterProgress:
-    """Where a rater is: the tasks they have met, in order, and how many more there are for them."""
+    """`current` is the unanswered task, if there is one. The rater will meet at most `total`."""
 
-    study: Study
-    met: list[tuple[int, State]]
-    ahead: int
-
-    @property
-    def current(self) -> int | None:
-        """The position of the unanswered task, if there is one."""
-        return next((k for k, (_, state) in enumerate(self.met) if state == State.OPEN), None)
-
-    def count(self, state: State) -> int:
-        return sum(found == state for _, found in self.met)
+    current: Assignment | None
+    done: int
+    skipped: int
+    total: int
 
 
-def admit(connection: sa.Connection, rater: Rater) -> Study:
-    """Lock the study for this transaction, and check that the rater may still work in it."""
-    study = studies.locked(connection, rater.study_id)
-    if connection.scalar(sa.select(raters.c.revoked).where(raters.c.id == rater.id)) is not False:
-        raise InputError(REVOKED)
-    if study.closed:
-        raise InputError(CLOSED)
-    return study
+_MINE = assignments.c.rater_id == bindparam("rater")
+_ALL = sa.select(*(assignments.c[name] for name in Assignment._fields)).where(_MINE)
+_BY_TASK = _ALL.where(assignments.c.task == bindparam("number"))
+_BY_POSITION = _ALL.where(assignments.c.position == bindparam("number"))
+_TALLY = (
+    sa.select(assignments.c.state, sa.func.count(), sa.func.max(assignments.c.task))
+    .where(_MINE)
+    .group_by(assignments.c.state)
+)
+_CHANGE = assignments.update().where(_MINE, assignments.c.task == bindparam("number"))
+_ADD = assignments.insert()
 
 
-@memoized(256)
-def _order(workspace: Workspace, study_id: str, rater_id: str) -> list[tuple[int, bool]]:
-    """Every task in this rater's own order, and whether it is only an attention check."""
-    order = [
-        (task, all(o.check_text for o in found.values())) for task, found in studies.tasks(workspace, study_id).items()
-    ]
-    random.Random(rater_id).shuffle(order)
-    return order
+def _first(connection: sa.Connection, query: sa.Executable, rater: Rater, number: int) -> Assignment | None:
+    row = connection.execute(query, {"rater": rater.id, "number": number}).first()
+    return Assignment(*row) if row else None
 
 
-def coverage(study_id: str, leased_since: float | None = None) -> sa.Select[int, int]:
-    """Per task, the raters who count: those who did it and, with `leased_since`, those at work on it."""
-    counts = assignments.c.state == State.DONE
-    if leased_since is not None:
-        counts |= (assignments.c.state == State.OPEN) & (assignments.c.shown > leased_since) & ~raters.c.revoked
-    query = sa.select(assignments.c.task, sa.func.count()).join(raters).group_by(assignments.c.task)
-    return query.where(raters.c.study_id == study_id, ~raters.c.excluded, counts)
+def of_task(connection: sa.Connection, rater: Rater, task: int) -> Assignment | None:
+    return _first(connection, _BY_TASK, rater, task)
 
 
-def advance(workspace: Workspace, rater: Rater, now: float | None = None) -> RaterProgress:
-    """Resume the rater's open task or, if there is none, lease them the next one that is short of raters."""
-    now = now or time.time()
-    order, mine = _order(workspace, rater.study_id, rater.id), assignments.c.rater_id == rater.id
-    with workspace.db.write() as connection:
-        study = admit(connection, rater)
-        rows = connection.execute(assignments.select().where(mine).order_by(assignments.c.position)).all()
-        met = [(row.task, State(row.state)) for row in rows]
-        closed = {task for task, _ in met}
-        if target := study.design.raters_per_output:
-            full = coverage(study.id, now - LEASE_SECONDS).having(sa.func.count() >= target)
-            checks = {task for task, check in order if check}
-            closed |= set(connection.scalars(full)) - checks
-        waiting = [(task, check) for task, check in order if task not in closed]
-        if not met and all(check for _, check in waiting):
-            waiting = []  # a latecomer is not handed attention checks alone
-        if (held := next((row for row in rows if row.state == State.OPEN), None)) is not None:
-            if now - held.shown > 60:
-                connection.execute(assignments.update().where(mine, assignments.c.task == held.task).values(shown=now))
-        elif waiting:
-            task, _ = waiting.pop(0)
-            row = {
-                "rater_id": rater.id,
-                "task": task,
-                "position": len(met),
-                "state": State.OPEN,
-                "shown": now,
-                "revision": 0,
-            }
-            connection.execute(assignments.insert(), row)
-            met.append((task, State.OPEN))
-    return RaterProgress(study, met, len(waiting))
+def at_position(connection: sa.Connection, rater: Rater, position: int) -> Assignment | None:
+    return _first(connection, _BY_POSITION, rater, position)
+
+
+def change(connection: sa.Connection, study: Study, rater: Rater, task: int, **values: object) -> None:
+    connection.execute(_CHANGE, {"rater": rater.id, "number": task, **values})
+    coverage.recount(connection, study, [task])
+
+
+def _lease(
+    connection: sa.Connection, study: Study, rater: Rater, position: int, task_count: int, now: float
+) -> Assignment | None:
+    """The first wanted task from a random place on. No one begins with an attention check, so a latecomer is never
+    handed checks alone."""
+    coverage.end_leases(connection, study, now)
+    for start in (random.Random(f"{rater.id}:{position}").randrange(task_count), 0):
+        for task in coverage.wanted(connection, study, rater.id, 1, start, with_checks=position > 0):
+            leased = Assignment(task, position, State.OPEN, now, 0)
+            connection.execute(_ADD, {"rater_id": rater.id, "study_id": study.id, **leased._asdict()})
+            coverage.recount(connection, study, [task])
+            return leased
+    return None
+
+
+def advance(connection: sa.Connection, study: Study, rater: Rater, task_count: int, now: float) -> RaterProgress:
+    """Resume the rater's open task or, if there is none, lease them one that is short of raters."""
+    tally = connection.execute(_TALLY, {"rater": rater.id}).all()
+    counts = {state: count for state, count, _ in tally}
+    done, skipped = counts.get(State.DONE, 0), counts.get(State.SKIPPED, 0)
+    current = next((of_task(connection, rater, task) for state, _, task in tally if state == State.OPEN), None)
+    if current is None:
+        current = _lease(connection, study, rater, done + skipped, task_count, now)
+    elif now - current.shown > _RENEW_SECONDS:
+        change(connection, study, rater, current.task, shown=now)
+    total = task_count if current else done + skipped
+    if current and study.design.raters_per_output:
+        ahead = len(coverage.wanted(connection, study, rater.id, _COUNTED_AHEAD))
+        total = done + skipped + 1 + ahead if ahead < _COUNTED_AHEAD else task_count
+    return RaterProgress(current, done, skipped, total)

@@ -1,13 +1,15 @@
 """The Workspace itself."""
 
 import threading
+from collections.abc import Callable
 from functools import cache
 from typing import TYPE_CHECKING
 
-from scorelens.metrics import Dataset, Engine, Spec, plugins
+from scorelens.metrics import Dataset, Engine, Spec, plugins, wordnet
 from scorelens.scoring import Run
-from scorelens.scoring.jobs import Jobs
+from scorelens.scoring.jobs import Job, Jobs
 from scorelens.scoring.stores import StatsCache
+from scorelens.scoring.workers import Worker
 from scorelens.settings import Settings
 
 if TYPE_CHECKING:
@@ -20,9 +22,13 @@ class Workspace:
     Every function uses `Workspace.default()`, which the app uses too, unless it is given another as `workspace`.
     """
 
+    __slots__ = ("__dict__", "_check")  # the check is the one thing that a guarded view does not share
+
     def __init__(self, settings: Settings | None = None) -> None:
+        self._check: Callable[[], None] = lambda: None
         self.settings = settings or Settings.read()
         self.jobs = Jobs(self.run, self.settings.scheduler)
+        self.card_worker = Worker(niceness=0)
         self._db: Database | None = None
         self._has_plugins = False
         self._opening = threading.RLock()
@@ -30,14 +36,43 @@ class Workspace:
     @staticmethod
     def default() -> "Workspace":
         """The one that the environment and secrets.toml describe."""
-        settings = Settings.read()
+        return Workspace.of(Settings.read())
+
+    @staticmethod
+    def of(settings: Settings) -> "Workspace":
+        """This process's one Workspace with these settings."""
         with _choosing:
             return _workspace_of(settings)
+
+    def guarded(self, check: Callable[[], None]) -> "Workspace":
+        """The same Workspace for someone whose rights can end. `check` runs at each use of the database, and raises
+        to refuse it."""
+        view = Workspace.__new__(Workspace)
+        view.__dict__, view._check = self.__dict__, check
+        return view
+
+    def check_access(self) -> None:
+        self._check()
+
+    def resume(self, job: Job) -> None:
+        """Give the go-ahead for a download, a long run or a judge's calls."""
+        self._check()
+        self.jobs.resume(job)
+
+    def cancel(self, job: Job) -> None:
+        self._check()
+        job.cancel.set()
+
+    def fetch_wordnet(self) -> None:
+        self._check()
+        wordnet.fetch()
+        self.jobs.forget("meteor")
 
     @property
     def db(self) -> "Database":
         from scorelens.storage import Database  # SQLAlchemy would slow the start of a command that only counts
 
+        self._check()
         with self._opening:
             self._db = self._db or Database(self.settings.database)
         return self._db
@@ -65,6 +100,7 @@ class Workspace:
     def close(self) -> None:
         """Stop the workers, and close the database's connections."""
         self.jobs.close()
+        self.card_worker.shutdown()
         if self._db:
             self._db.engine.dispose()
 

@@ -11,8 +11,8 @@ from scorelens.studies.results import StudyRatings, counted
 from scorelens.studies.study import Study
 
 from . import studies
-from .assignment import State, coverage
 from .core import Workspace
+from .coverage import State
 
 
 def record(workspace: Workspace, study: Study) -> pd.DataFrame:
@@ -42,7 +42,7 @@ def record(workspace: Workspace, study: Study) -> pd.DataFrame:
         .where(raters.c.study_id == study.id)
         .order_by(outputs.c.position, raters.c.name, ratings.c.revision)
     )
-    planned = {key: output for found in studies.tasks(workspace, study.id).values() for key, output in found.items()}
+    planned = {key: output for found in studies.tasks(workspace, study).values() for key, output in found.items()}
     with workspace.db.read() as connection:
         rows = [
             (planned[r[0]].item, planned[r[0]].systems, planned[r[0]].check_text is not None, *r)
@@ -56,7 +56,7 @@ def record(workspace: Workspace, study: Study) -> pd.DataFrame:
 @memoized(4)
 def _ratings(workspace: Workspace, study: Study, revision: object) -> StudyRatings:
     everything = record(workspace, study)
-    return StudyRatings(study, revision, everything, counted(study, everything, studies.texts(workspace, study.id)))
+    return StudyRatings(study, revision, everything, counted(study, everything, studies.texts(workspace, study)))
 
 
 def ratings_of(workspace: Workspace, study: Study) -> StudyRatings:
@@ -75,16 +75,15 @@ class StudyProgress:
 
 def progress(workspace: Workspace, study: Study) -> StudyProgress:
     real = [
-        task
-        for task, found in studies.tasks(workspace, study.id).items()
-        if not all(o.check_text for o in found.values())
+        task for task, found in studies.tasks(workspace, study).items() if not all(o.check_text for o in found.values())
     ]
     finished = (assignments.c.rater_id == raters.c.id) & (assignments.c.state == State.DONE)
     query = sa.select(raters.c.id, raters.c.excluded, sa.func.count(assignments.c.task)).outerjoin(
         assignments, finished
     )
+    by_task = sa.select(assignments.c.task, sa.func.count()).join(raters, finished).group_by(assignments.c.task)
     with workspace.db.read() as connection:
-        covered = dict(connection.execute(coverage(study.id)).all())
+        covered = dict(connection.execute(by_task.where(raters.c.study_id == study.id, ~raters.c.excluded)).all())
         people = connection.execute(query.where(raters.c.study_id == study.id).group_by(raters.c.id)).all()
     target = study.design.raters_per_output or max(1, sum(not excluded for _, excluded, _ in people))
     return StudyProgress(

@@ -1,7 +1,8 @@
 """The names that users give to evaluations, studies, systems and raters."""
 
+import itertools
 import unicodedata
-from collections.abc import Sequence
+from collections.abc import Container, Sequence
 from typing import Protocol, TypeVar
 
 from scorelens.metrics import InputError
@@ -23,6 +24,12 @@ def require_name(name: str) -> str:
     if not 0 < len(name.strip()) <= 200:
         raise InputError("Give a name of up to 200 characters.")
     return unicodedata.normalize("NFC", name.strip()).encode(errors="replace").decode()
+
+
+def unused_name(name: str, taken: Container[str]) -> str:
+    """The name itself, or the first of "name (2)", "name (3)" and so on that is free."""
+    numbered = (f"{name} ({number})" for number in itertools.count(2))
+    return next(found for found in itertools.chain([name], numbered) if found not in taken)
 
 
 def named(kind: str, name: str, saved: Sequence[T]) -> T | None:

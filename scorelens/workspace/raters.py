@@ -1,92 +1,74 @@
 """The people in a study, and their links."""
 
-import itertools
+import re
 import time
-from typing import Any
 
 import sqlalchemy as sa
 
 from scorelens.metrics import InputError
-from scorelens.storage.tables import new_id, raters
-from scorelens.studies.study import Rater
+from scorelens.storage.tables import assignments, new_id, raters
+from scorelens.studies.study import Rater, Study
 
-from .access import hashed
+from . import coverage
 from .core import Workspace
-from .names import require_name
+from .names import require_name, unused_name
 from .studies import locked, new_token
 
 MAX_RATERS = 2000
 CLOSED = "This study is closed. Thank you for taking part."
 
 
-def select_raters(connection: sa.Connection, *conditions: Any) -> list[Rater]:
+def _select(connection: sa.Connection, *conditions: sa.ColumnElement[bool]) -> list[Rater]:
     query = raters.select().where(*conditions).order_by(raters.c.created, raters.c.name)
-    return [Rater(**row) for row in connection.execute(query).mappings()]
-
-
-def _first(workspace: Workspace, *conditions: Any) -> Rater | None:
-    with workspace.db.read() as connection:
-        return next(iter(select_raters(connection, *conditions)), None)
+    return [Rater(*row) for row in connection.execute(query)]
 
 
 def listed(workspace: Workspace, study_id: str) -> list[Rater]:
     with workspace.db.read() as connection:
-        return select_raters(connection, raters.c.study_id == study_id)
+        return _select(connection, raters.c.study_id == study_id)
 
 
-def by_token(workspace: Workspace, token: str) -> Rater | None:
-    return _first(workspace, raters.c.token == token) if token.isprintable() else None
-
-
-def by_browser(workspace: Workspace, study_id: str, browser: str) -> Rater | None:
-    return _first(workspace, raters.c.study_id == study_id, raters.c.browser == hashed(browser))
-
-
-def _add(workspace: Workspace, study_id: str, name: str, token: str | None = None, browser: str | None = None) -> Rater:
-    """Two people who give the same name stay two raters, unless the owner is typing it."""
-    name = require_name(name)
-    with workspace.db.write() as connection:
-        study = locked(connection, study_id)
-        present = select_raters(connection, raters.c.study_id == study_id)
-        for rater in present:
-            if (browser and rater.browser == browser) or (
-                not (token or browser) and rater.name.casefold() == name.casefold()
-            ):
-                return rater
-        if study.closed or len(present) >= MAX_RATERS:
-            raise InputError(CLOSED if study.closed else f"This study is full: it has {MAX_RATERS:,} raters.")
-        taken = {rater.name for rater in present}
-        free = next(n for n in itertools.chain([name], (f"{name} ({k})" for k in itertools.count(2))) if n not in taken)
-        rater = Rater(new_id(), study_id, free, time.time(), token, browser)
-        connection.execute(raters.insert().values(vars(rater)))
+def add(
+    connection: sa.Connection, study: Study, name: str, token: str | None = None, browser: str | None = None
+) -> Rater:
+    """To a locked study. Two people who give the same name stay two raters."""
+    taken = set(connection.scalars(sa.select(raters.c.name).filter_by(study_id=study.id)).all())
+    if study.closed or len(taken) >= MAX_RATERS:
+        raise InputError(CLOSED if study.closed else f"This study is full: it has {MAX_RATERS:,} raters.")
+    rater = Rater(new_id(), study.id, unused_name(require_name(name), taken), time.time(), token, browser)
+    connection.execute(raters.insert(), vars(rater))
     return rater
 
 
 def invite(workspace: Workspace, study_id: str, name: str) -> Rater:
     """A rater with a personal link."""
-    return _add(workspace, study_id, name, token=new_token())
-
-
-def join(workspace: Workspace, study_id: str, name: str, browser: str) -> Rater:
-    """A rater who came by the join link. The same browser is always the same rater."""
-    return _add(workspace, study_id, name, browser=hashed(browser))
+    with workspace.db.write() as connection:
+        return add(connection, locked(connection, study_id), name, token=new_token())
 
 
 def named(workspace: Workspace, study_id: str, name: str) -> Rater:
-    """The rater of this name, for rating on the owner's own screen."""
-    return _add(workspace, study_id, name)
-
-
-def _update(workspace: Workspace, rater_id: str, **values: bool) -> None:
+    """A rater on the owner's own screen. The same name resumes, but never as someone who came by a link."""
+    same_name = re.compile(rf"{re.escape(require_name(name).casefold())}( \(\d+\))?")
     with workspace.db.write() as connection:
-        connection.execute(raters.update().where(raters.c.id == rater_id).values(values))
+        study = locked(connection, study_id)
+        here = _select(connection, raters.c.study_id == study_id, raters.c.token.is_(None), raters.c.browser.is_(None))
+        known = next((rater for rater in here if same_name.fullmatch(rater.name.casefold())), None)
+        return known or add(connection, study, name)
 
 
-def set_revoked(workspace: Workspace, rater_id: str, revoked: bool) -> None:
+def _update(workspace: Workspace, rater: Rater, **values: bool) -> None:
+    with workspace.db.write() as connection:
+        study = locked(connection, rater.study_id)
+        connection.execute(raters.update().filter_by(id=rater.id).values(values))
+        theirs = connection.scalars(sa.select(assignments.c.task).filter_by(rater_id=rater.id)).all()
+        coverage.recount(connection, study, theirs)
+
+
+def set_revoked(workspace: Workspace, rater: Rater, revoked: bool) -> None:
     """A revoked rater can rate no more; what they rated still counts."""
-    _update(workspace, rater_id, revoked=revoked)
+    _update(workspace, rater, revoked=revoked)
 
 
-def set_excluded(workspace: Workspace, rater_id: str, excluded: bool) -> None:
+def set_excluded(workspace: Workspace, rater: Rater, excluded: bool) -> None:
     """An excluded rater's ratings are kept but not counted, and their tasks go to others."""
-    _update(workspace, rater_id, excluded=excluded)
+    _update(workspace, rater, excluded=excluded)

@@ -10,38 +10,42 @@ import msgspec
 import sqlalchemy as sa
 
 from scorelens.metrics import Dataset, Dimension, InputError, memoized
-from scorelens.storage import codec
+from scorelens.storage import codec, tables
 from scorelens.storage.tables import new_id, outputs, raters, ratings, studies
 from scorelens.studies.design import Design, PlannedOutput, plan
 from scorelens.studies.study import Kind, Study
 
 from .core import Workspace
-from .evaluations import Evaluation
 from .names import require_name
+
+KEPT_OPEN = 16
+# Each task's outputs, by id.
+Tasks = Mapping[int, Mapping[str, PlannedOutput]]
 
 
 def new_token() -> str:
     return secrets.token_urlsafe(18)
 
 
-def select_studies(connection: sa.Connection, *conditions: Any, lock: bool = False) -> list[Study]:
-    """Newest first. With `lock`, other writers that lock these studies wait for this transaction."""
-    query = sa.select(*(c for c in studies.c if c.name != "data")).where(*conditions).order_by(studies.c.created.desc())
-    rows = connection.execute(query.with_for_update(key_share=True) if lock else query).mappings()
-    return [
-        Study(**{**row, "kind": Kind(row["kind"]), "design": msgspec.convert(row["design"], Design)}) for row in rows
-    ]
+_STUDIES = sa.select(*(c for c in studies.c if c.name != "data")).order_by(studies.c.created.desc())
+# Other writers that lock the same study wait for the transaction.
+LOCKED_STUDIES = _STUDIES.with_for_update(key_share=True)
+
+
+def study_from(row: sa.Row[Any]) -> Study:
+    return msgspec.convert(row, Study, from_attributes=True)
 
 
 def locked(connection: sa.Connection, study_id: str) -> Study:
-    for study in select_studies(connection, studies.c.id == study_id, lock=True):
-        return study
+    if row := connection.execute(LOCKED_STUDIES.where(studies.c.id == study_id)).first():
+        return study_from(row)
     raise InputError("This study has been deleted.")
 
 
 def listed(workspace: Workspace, *conditions: Any) -> list[Study]:
+    """Newest first."""
     with workspace.db.read() as connection:
-        return select_studies(connection, *conditions)
+        return list(map(study_from, connection.execute(_STUDIES.where(*conditions))))
 
 
 def find(workspace: Workspace, study_id: str) -> Study | None:
@@ -52,8 +56,20 @@ def by_origin(workspace: Workspace, origin: str) -> Study | None:
     return next(iter(listed(workspace, studies.c.origin == origin)), None)
 
 
-def by_join_token(workspace: Workspace, token: str) -> Study | None:
-    return next(iter(listed(workspace, studies.c.join_token == token)), None) if token.isprintable() else None
+def insert_outputs(
+    connection: sa.Connection, study: Study, planned: Sequence[PlannedOutput], start: int = 0
+) -> list[str]:
+    """With their tasks, which must be new. Returns the outputs' ids."""
+    rows = [
+        {"id": new_id(), "study_id": study.id, "position": position, **output._asdict()}
+        for position, output in enumerate(planned, start)
+    ]
+    connection.execute(outputs.insert(), rows)
+    if study.kind is Kind.LIVE:
+        real = {output.task for output in planned if not output.check_text}
+        added = [{"task": task, "only_check": task not in real} for task in {output.task for output in planned}]
+        connection.execute(tables.tasks.insert().values(study_id=study.id, full_until=0), added)
+    return [row["id"] for row in rows]
 
 
 def insert_study(
@@ -62,11 +78,7 @@ def insert_study(
     """Returns the outputs' ids."""
     row = vars(study) | {"design": msgspec.to_builtins(study.design), "data": dataset and codec.encode(dataset)}
     connection.execute(studies.insert().values(row))
-    rows = [
-        {"id": new_id(), "study_id": study.id, "position": k, **output._asdict()} for k, output in enumerate(planned)
-    ]
-    connection.execute(outputs.insert(), rows)
-    return [row["id"] for row in rows]
+    return insert_outputs(connection, study, planned)
 
 
 def create(
@@ -85,26 +97,20 @@ def create(
     return study
 
 
-def default_study(workspace: Workspace, evaluation: Evaluation, dataset: Dataset) -> Study:
-    """The study for rating an evaluation with no set-up: the standard rubric, and everyone rates everything."""
-    origin = f"default:{evaluation.id}:{evaluation.revision}"
-    design = Design(raters_per_output=None, show_reference="source" not in dataset.given)
-    return by_origin(workspace, origin) or create(
-        workspace, f"{evaluation.name[:180]}: quick ratings", dataset, design, evaluation.id, origin
-    )
-
-
-@memoized(8)
-def texts(workspace: Workspace, study_id: str) -> Dataset | None:
-    """The texts as they were when the study was made. Imported ratings may have none."""
+@memoized(KEPT_OPEN)
+def _texts(workspace: Workspace, study_id: str, revision: int) -> Dataset | None:
     with workspace.db.read() as connection:
         data = connection.scalar(sa.select(studies.c.data).where(studies.c.id == study_id))
     return codec.decode(data) if data else None
 
 
-@memoized(8)
-def tasks(workspace: Workspace, study_id: str) -> Mapping[int, Mapping[str, PlannedOutput]]:
-    """Each task's outputs, by id."""
+def texts(workspace: Workspace, study: Study) -> Dataset | None:
+    """The study's own copy. Imported ratings may have none."""
+    return _texts(workspace, study.id, study.revision)
+
+
+@memoized(KEPT_OPEN)
+def _tasks(workspace: Workspace, study_id: str, revision: int) -> Tasks:
     found: dict[int, dict[str, PlannedOutput]] = {}
     with workspace.db.read() as connection:
         for row in connection.execute(
@@ -112,6 +118,10 @@ def tasks(workspace: Workspace, study_id: str) -> Mapping[int, Mapping[str, Plan
         ):
             found.setdefault(row.task, {})[row.id] = PlannedOutput(row.task, row.item, row.systems, row.check_text)
     return found
+
+
+def tasks(workspace: Workspace, study: Study) -> Tasks:
+    return _tasks(workspace, study.id, study.revision)
 
 
 def _count_ratings(connection: sa.Connection, study_id: str) -> int:
@@ -127,17 +137,23 @@ def count_ratings(workspace: Workspace, study_id: str) -> int:
 
 def revise(workspace: Workspace, study_id: str, guidelines: str, rubric: Sequence[Dimension]) -> None:
     with workspace.db.write() as connection:
-        design = locked(connection, study_id).design
-        if tuple(rubric) != design.rubric and _count_ratings(connection, study_id):
-            raise InputError("Rating has begun, so the rubric can no longer change.")
-        design = replace(design, guidelines=guidelines, rubric=tuple(rubric))
-        design.validate()
+        design = replace(locked(connection, study_id).design, guidelines=guidelines)
+        if tuple(rubric) != design.rubric:
+            if _count_ratings(connection, study_id):
+                raise InputError("Rating has begun, so the rubric can no longer change.")
+            design = replace(design, rubric=tuple(rubric))
+            design.validate()
         connection.execute(studies.update().where(studies.c.id == study_id).values(design=msgspec.to_builtins(design)))
 
 
 def _update(workspace: Workspace, study_id: str, **values: object) -> None:
     with workspace.db.write() as connection:
         connection.execute(studies.update().where(studies.c.id == study_id).values(values))
+
+
+def set_design(workspace: Workspace, study_id: str, design: Design) -> None:
+    """Of imported ratings."""
+    _update(workspace, study_id, design=msgspec.to_builtins(design))
 
 
 def set_closed(workspace: Workspace, study_id: str, closed: bool) -> None:

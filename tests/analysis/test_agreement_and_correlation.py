@@ -160,3 +160,15 @@ def test_summevals_correlations(shared):
     others = [stats.spearmanr(table[rater], table.drop(columns=rater).mean(axis=1)).statistic for rater in table]
     assert ranking.yardstick == near(np.mean(others), 1e-9)
     assert ranking.standings[-1].measure.name == "length"
+
+
+@pytest.mark.parametrize("rated", [{"fluency": 1}, {"rater_1": 1, "rater_2": 2}])
+def test_one_table_as_texts_and_ratings_does_not_rank_the_ratings_as_a_metric(rated):
+    table = [
+        {"id": k, "candidate": "a " * (k + 1), "reference": "a " * 12}
+        | {name: 1 + k * by % 5 for name, by in rated.items()}
+        for k in range(12)
+    ]
+    found = scorelens.correlate(table, ["chrf", *(f"column:name={name}" for name in rated)], ratings=table)
+    assert [metric.name for metric in found.metrics] == ["chrf"]
+    assert f"{next(iter(rated))} (column) is left out: it holds the ratings themselves." in found.notes

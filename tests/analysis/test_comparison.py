@@ -39,9 +39,7 @@ def simulate(measure, items):
     for trial in range(TRIALS):
         drawn = population[:, generator.integers(population.shape[1], size=items)]
         scores = measure.aggregate(drawn.sum(axis=1)).tolist()
-        sample = replace(
-            measure, systems=("a", "b"), stats=drawn, rows=np.zeros((items, 2)), scores=scores, _intervals={}
-        )
+        sample = replace(measure, systems=("a", "b"), stats=drawn, rows=np.zeros((items, 2)), scores=scores)
         bootstrap, randomization = (paired_tests(sample, [(0, 1)], test, trial, 1000)[0] for test in TESTS)
         low, high = sample.intervals(trial)[0]
         outcomes.append(

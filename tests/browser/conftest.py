@@ -1,6 +1,11 @@
 import pytest
 from playwright.sync_api import expect
 
+import scorelens
+from scorelens.metrics import STANDARD_RUBRIC
+from scorelens.studies.design import Design
+from scorelens.workspace import evaluations, raters, studies
+from tests.samples import HOSTILE_TEXTS
 from tests.server import Server
 
 expect.set_options(timeout=30_000)
@@ -28,6 +33,17 @@ def serve(tmp_path):
 
 
 @pytest.fixture
+def study(serve):
+    """A server that has just started on a study whose every name is secret."""
+    server = serve()
+    workspace, dataset = server.workspace, scorelens.load(candidates={"secret-system": HOSTILE_TEXTS})
+    evaluation = evaluations.save(workspace, "secret data", dataset)
+    made = studies.create(workspace, "secret study", dataset, Design(STANDARD_RUBRIC[:2]), evaluation)
+    rater = raters.invite(workspace, made.id, "simulated")
+    return server.start(), workspace, made, rater
+
+
+@pytest.fixture
 def visit(browser):
     """Opens an address in a browser of its own, with no cookies."""
     contexts = []
@@ -35,8 +51,9 @@ def visit(browser):
     def open_page(url, **options):
         contexts.append(browser.new_context(**{"viewport": {"width": 1280, "height": 720}, **options}))
         page = contexts[-1].new_page()
-        page.received = []
+        page.received, page.responses = [], []
         page.on("websocket", lambda socket: socket.on("framereceived", lambda frame: page.received.append(frame)))
+        page.on("response", lambda response: page.responses.append(response))
         page.goto(url)
         return page
 

@@ -62,6 +62,12 @@ def fill(page, label, text):
     settle(page)
 
 
+def sign_in(page, key):
+    fill(page, "Owner key", key)
+    click(page, "Sign in")
+    return page
+
+
 def upload(page, *files):
     settle(page)
     page.locator("input[type=file]").last.set_input_files(list(files))
@@ -114,5 +120,10 @@ def looks_right(page):
         "() => { const main = document.querySelector('[data-testid=stMain]'); return "
         "main.scrollWidth <= main.clientWidth }"
     )
-    violations = Axe().run(page, context=_OURS).response["violations"] if page.locator(_OURS).count() else []
+    if page.locator(_OURS).count():
+        is_accessible(page, _OURS)
+
+
+def is_accessible(page, part=None):
+    violations = Axe().run(page, context=part).response["violations"]
     assert [(v["id"], v["nodes"][0]["html"]) for v in violations if v["impact"] in ("serious", "critical")] == []

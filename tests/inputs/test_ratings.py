@@ -1,7 +1,7 @@
 import pytest
 
 import scorelens
-from scorelens.inputs.ratings import parse_bounds
+from scorelens.inputs.scales import parse_bounds
 from scorelens.metrics import InputError
 from tests.samples import by_raters, ratings_from
 
@@ -58,3 +58,11 @@ def test_a_scale_is_read_as_people_type_it():
     for typed in ("5", "5-1"):
         with pytest.raises(InputError, match="lowest and highest"):
             parse_bounds(typed)
+
+
+def test_a_dimension_named_like_a_text_is_kept_or_named():
+    ratings = ratings_from("id,rater,Fluency,Summary,Trust,Text\n1,simulated,4,5,3,a dog\n2,simulated,3,2,1,a cat\n")
+    assert (ratings.dimensions, ratings.notes[0].split(": ", 1)[1]) == (
+        ["fluency", "summary"],
+        "columns not used: Trust.",
+    )

@@ -22,6 +22,7 @@ _MODULES = (
     "trec",
     "beir",
     "msmarco",
+    "full_record",
     "mturk",
     "label_studio",
     "qualtrics",

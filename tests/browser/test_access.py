@@ -1,100 +1,96 @@
 import asyncio
 import re
-import sqlite3
 import threading
 from contextlib import closing
 
+import psutil
 import pytest
 from playwright.sync_api import expect
 
-import scorelens
 from components.ratings.study_picker import REFRESH_SECONDS
-from scorelens.metrics import STANDARD_RUBRIC, parse
-from scorelens.studies.design import Design
+from scorelens.metrics import parse
 from scorelens.teaching.playground import PlaygroundState
-from scorelens.workspace import access, evaluations, gathered, raters, studies
-from tests.browser.steps import card_number, click, close_dialog, fill, go, output_shown, rate, sees
-from tests.samples import HOSTILE_TEXTS, SMALL_BERT
-from tests.server import settle
+from scorelens.workspace import access, evaluations, raters, studies
+from tests.browser.steps import becomes, click, close_dialog, download, fill, go, rate, sees, sign_in
+from tests.load import heaviest_texts
+from tests.rating import SimulatedRater, study_of
+from tests.samples import SMALL_BERT
+from tests.server import choose, settle
 
 pytestmark = pytest.mark.xdist_group("browser")
 
 OWNER_PAGES = ["data", "scores", "segments", "compare", "rag", "studies", "rate", "ratings"]
 
 
-@pytest.fixture
-def study(serve):
-    """A server that has just started on a study whose every name is secret."""
-    server = serve()
-    workspace, dataset = server.workspace, scorelens.load(candidates={"secret-system": HOSTILE_TEXTS})
-    made = studies.create(
-        workspace,
-        "secret study",
-        dataset,
-        Design(STANDARD_RUBRIC[:2]),
-        evaluations.save(workspace, "secret data", dataset),
-    )
-    rater = raters.invite(workspace, made.id, "simulated")
-    return server.start(), workspace, made, rater
-
-
-def test_the_card(study, visit):
-    server, workspace, made, rater = study
-    page = visit(f"{server.url}/rate?r={rater.token}")
-    seen = [output_shown(page)]
-    page.keyboard.press("Enter")
-    sees(page, "Still to answer: fluency, relevance.")
-    page.keyboard.type("40")
-    page.get_by_label("Comment").press_sequentially("rc 5s")
-    page.get_by_role("button", name="Save and next").dblclick(delay=120)
-    sees(page, "Card 2 of")
-    settle(page)
-    record = gathered.record(workspace, made)
-    assert (card_number(page), record["value"].fillna(0).tolist(), set(record["comment"])) == (2, [4, 0], {"rc 5s"})
-    assert record["seconds"].min() > 0
-
-    seen.append(output_shown(page))
-    page.keyboard.press("b")
-    sees(page, "rated; you can revise it")
-    assert page.locator("input:checked").count() == 2
-    rate(page, "21")
-    assert gathered.record(workspace, made)["revision"].tolist() == [1, 1, 2, 2]
-    page.keyboard.press("s")
-    sees(page, "Card 3 of")
-    seen.append(output_shown(page))
-
-    with closing(sqlite3.connect(workspace.db.file, isolation_level=None)) as other:
-        other.execute("CREATE TRIGGER full BEFORE INSERT ON ratings BEGIN SELECT RAISE(FAIL, 'disk full'); END")
-        page.keyboard.type("33")
-        page.keyboard.press("Enter")
-        sees(page, "Not saved.")
-        assert (card_number(page), page.locator("input:checked").count()) == (3, 2)
-        other.execute("DROP TRIGGER full")
-    rate(page, "")
-    assert sorted([*seen, output_shown(page)]) == sorted(HOSTILE_TEXTS)
-    assert gathered.progress(workspace, made).done == 2
-
-    server.restart()  # with the tab left open
-    sees(page, "Card 4 of")
-    expect(page.get_by_test_id("stApp")).to_have_attribute("data-test-connection-state", "CONNECTED")
-    settle(page)
-    rate(page, "55")
-    assert gathered.progress(workspace, made).done == 3
-    assert b"secret" not in b"".join(page.received)
-
-
 def test_a_dialog_stays_open_while_ratings_arrive(study, visit):
     server, workspace, _, rater = study
     card = visit(f"{server.url}/rate?r={rater.token}")
-    owner = visit(f"{server.url}/ratings")
-    fill(owner, "Owner key", access.reset_key(workspace))
-    click(owner, "Sign in")
+    owner = sign_in(visit(f"{server.url}/ratings"), access.reset_key(workspace))
     click(owner, "Import ratings")
     rate(card, "45")
     owner.wait_for_timeout(1500 * REFRESH_SECONDS)
     expect(owner.get_by_role("dialog")).to_be_visible()
     close_dialog(owner)
     sees(owner, "2 ratings of 1 output by 1 rater")
+
+
+@pytest.mark.parametrize("ending", ["signing out", "a new key"])
+def test_open_tabs_lose_their_rights_with_the_sign_in(study, visit, ending):
+    server, workspace, made, rater = study
+    SimulatedRater(workspace, token=rater.token).rate_next()
+    studies.set_closed(workspace, made.id, True)  # so that Ratings does not poll, and find out by itself
+    first = sign_in(visit(f"{server.url}/studies"), access.reset_key(workspace))
+    choosing, deleting, downloading = (first.context.new_page() for _ in range(3))
+    choosing.goto(f"{server.url}/ratings?view=Agreement")
+    deleting.goto(f"{server.url}/data")
+    click(deleting, "Delete")
+    downloading.goto(f"{server.url}/ratings")
+    click(downloading, "Ratings CSV")
+    assert "fluency" in download(downloading, "Ratings").read_text()
+    settle(choosing)
+    if ending == "a new key":
+        access.reset_key(workspace)
+    else:
+        click(first, "Sharing")
+        click(first, "Sign out")
+
+    choose(choosing, "Exclude raters", "simulated")  # a callback
+    sees(choosing, "no longer signed in")
+    click(deleting, "Delete for good")  # a dialog
+    sees(deleting, "need the owner key")
+    click(downloading, "Full record")
+    sees(downloading, "Failed to generate file")
+    sees(first, "need the owner key")  # a page that polls
+    assert (len(evaluations.listed(workspace)), raters.listed(workspace, made.id)) == (1, [rater])
+
+
+def test_no_screen_has_both_the_key_and_a_qr_code(serve, visit):
+    server = serve()
+    study_of(server.workspace)
+    page = visit(f"{server.start().url}/studies")
+    code = page.get_by_role("img", name="QR code")
+    click(page, "Make a join link")
+    sees(page, "need this owner key")
+    assert code.count() == 0
+    click(page, "I have saved it")
+    expect(code).to_be_visible()
+    assert page.get_by_text("owner key").count() == 0
+
+
+def test_heavy_guests_queue_while_raters_go_on(study, visit):
+    """The guests' worker is frozen, which stands for texts that take any time at all."""
+    server, _, _, rater = study
+    card = visit(f"{server.url}/rate?r={rater.token}")
+    sees(card, "Card 1 of")
+    before = set(psutil.Process(server.process.pid).children())
+    guest = visit(f"{server.url}/?s={heaviest_texts(0).to_link()}")
+    becomes(lambda: len(set(psutil.Process(server.process.pid).children()) - before), 1)
+    (worker,) = set(psutil.Process(server.process.pid).children()) - before
+    worker.suspend()
+    sees(guest, "TER: starting")
+    rate(card, "45")
+    worker.resume()
+    sees(guest, "Signature:", 90)
 
 
 @pytest.fixture
@@ -127,12 +123,10 @@ def test_no_link_opens_an_owner_page(study, visit, tunnel, proxied):
     for name in OWNER_PAGES:
         page.goto(f"{url}/{name}")
         sees(page, "need the owner key")
-    page.goto(f"{url}/ratings?r={rater.token}")
-    settle(page)
-    page.goto(f"{url}/rate?r={rater.token}")
-    sees(page, "Card 1 of")
-    assert page.get_by_test_id("stTopNavLink").count() == 0
-    raters.set_revoked(workspace, rater.id, True)
+    for path in ("ratings", "", "rate"):
+        page.goto(f"{url}/{path}?r={rater.token}")
+        sees(page, "Card 1 of")
+    raters.set_revoked(workspace, rater, True)
     for query in (f"r={rater.token}", "r=", "join=guess"):
         page.goto(f"{url}/rate?{query}")
         sees(page, "no longer valid")

@@ -1,0 +1,48 @@
+"""A study's full record, as the Ratings page exports it."""
+
+import json
+
+from scorelens.wording import listing
+
+from ..file import File
+from .format import Format, Records
+
+_COLUMNS = ("item", "system", "check", "output", "rater", "excluded", "dimension", "revision", "value", "latest")
+
+
+def _is_true(cell: object) -> bool:
+    word = str(cell).strip().lower()
+    if word not in ("true", "1", "false", "0"):
+        raise ValueError(word)
+    return word in ("true", "1")
+
+
+def _systems(cell: str) -> list[str]:
+    return json.loads(cell) if cell.startswith('["') else cell.split("; ")
+
+
+def _read(file: File) -> Records:
+    record = [{str(name).lower(): cell for name, cell in row.items()} for row in file.records_with(*_COLUMNS)]
+    record = [row for row in record if any(row.values())]
+    rows = [
+        {"id": row["item"], "system": system or None, "output_id": row["output"]}
+        | {name: row.get(name) for name in ("rater", "dimension", "value", "scale", "simulated")}
+        for row in record
+        if _is_true(row["latest"]) and not _is_true(row["check"]) and not _is_true(row["excluded"])
+        for system in _systems(str(row["system"] or ""))
+    ]
+    excluded = list(dict.fromkeys(row["rater"] for row in record if _is_true(row["excluded"])))
+    notes = [f"excluded raters are left out: {listing(excluded)}."] if excluded else []
+    return Records(rows, roles={"output_id": "output", "simulated": "ignore"}, notes=notes)
+
+
+FORMATS = (
+    Format(
+        "full-record",
+        "a study's full record",
+        "What the study counts: each latest answer, without attention checks and excluded raters.",
+        lambda file: file.records_with(*_COLUMNS),
+        _read,
+        "ratings",
+    ),
+)

@@ -1,0 +1,42 @@
+// Sends a step until the server answers. Repeating a step changes nothing, so that is safe.
+
+const PATIENCE_MS = 10000
+const LONGEST_PAUSE_MS = 5000
+
+export class Refusal extends Error {}
+
+// Ends early when the network comes back or the phone wakes.
+function pause(milliseconds) {
+  const over = new AbortController()
+  return new Promise((resume) => {
+    setTimeout(resume, milliseconds)
+    window.addEventListener("online", resume, { signal: over.signal })
+    document.addEventListener("visibilitychange", resume, { signal: over.signal })
+  }).finally(() => over.abort())
+}
+
+async function post(query, browser, step) {
+  const response = await fetch(new URL(`step${query}`, import.meta.url), {
+    method: "POST",
+    headers: { "content-type": "application/json", "x-browser": browser },
+    body: JSON.stringify(step, (_, value) => (typeof value === "string" ? (value.toWellFormed?.() ?? value) : value)),
+    signal: AbortSignal.timeout?.(PATIENCE_MS),
+  })
+  if (response.status === 413) throw new Refusal("The answers are too long.")
+  const reply = await response.json() // a proxy's or a hotspot's own page fails here, and is retried
+  if (response.ok && "guidelines" in reply) return reply
+  if (response.status === 400 || response.status === 403) throw new Refusal(reply.problem)
+  return { trouble: reply.problem }
+}
+
+export async function send(query, browser, step, onTrouble) {
+  for (let wait = 500; ; wait = Math.min(2 * wait, LONGEST_PAUSE_MS)) {
+    const reply = await post(query, browser, step).catch((error) => {
+      if (error instanceof Refusal) throw error
+      return {}
+    })
+    if ("guidelines" in reply) return reply
+    onTrouble(reply.trouble ?? "The server cannot be reached.")
+    await pause(wait * (0.5 + Math.random())) // so that a room does not come back all at once
+  }
+}

@@ -1,0 +1,38 @@
+"""What runs in the card worker. It is a process of its own, because a thread of the web process would wait for
+Python's lock at each of its queries whenever any page was being drawn."""
+
+from collections.abc import Mapping
+from http import HTTPStatus
+
+import msgspec
+
+from scorelens import InputError, Settings, UnavailableError, Workspace
+
+
+def problem(message: str) -> bytes:
+    return msgspec.json.encode({"problem": message})
+
+
+def respond(settings: Settings, query: Mapping[str, str], browser: str, local: bool, body: bytes) -> tuple[int, bytes]:
+    """The status and JSON for one step."""
+    # Imported here, since the web process loads this module as it starts, and SQLAlchemy is slow to load.
+    from scorelens.workspace import access, admission, rating
+
+    link = admission.Link(access.Visitor(browser, local), *(query.get(name, "") for name in ("r", "join", "rater")))
+    try:
+        step = msgspec.json.decode(body, type=rating.Step)
+    except (msgspec.DecodeError, UnicodeError) as error:
+        return HTTPStatus.BAD_REQUEST, problem(f"The request cannot be read: {error}.")
+    try:
+        return HTTPStatus.OK, msgspec.json.encode(rating.take_step(Workspace.of(settings), link, step))
+    except access.AccessError as error:
+        return HTTPStatus.FORBIDDEN, problem(str(error))
+    except InputError as error:
+        return HTTPStatus.BAD_REQUEST, problem(str(error))
+    except UnavailableError as error:
+        return HTTPStatus.SERVICE_UNAVAILABLE, problem(str(error))
+
+
+def warm_up(workspace: Workspace) -> None:
+    """Start the worker and open its database, so that the first card need not wait for that."""
+    workspace.card_worker.submit(respond, workspace.settings, {}, "", False, b"{}")

@@ -1,0 +1,55 @@
+"""Who is behind a request for a card, and whether they may still rate."""
+
+from dataclasses import dataclass
+
+import sqlalchemy as sa
+from sqlalchemy import bindparam
+
+from scorelens.storage.tables import raters, studies
+from scorelens.studies.study import Rater, Study
+
+from .access import AccessError, Visitor, hashed
+from .raters import CLOSED
+from .studies import LOCKED_STUDIES, study_from
+
+REVOKED = "This link is no longer valid. Ask the person who sent it for a new one."
+
+
+@dataclass(frozen=True)
+class Link:
+    """One of: a personal link's token, a join link's, or the id of a rater who works on the owner's own screen."""
+
+    visitor: Visitor
+    token: str = ""
+    join_token: str = ""
+    rater_id: str = ""
+
+
+def _lookups(of_rater: sa.ColumnElement[bool]) -> tuple[sa.Executable, sa.Executable]:
+    theirs = sa.select(raters.c.study_id).where(of_rater).scalar_subquery()
+    return LOCKED_STUDIES.where(studies.c.id == theirs), raters.select().where(of_rater)
+
+
+_BY_TOKEN = _lookups(raters.c.token == bindparam("key"))
+_BY_ID = _lookups((raters.c.id == bindparam("key")) & raters.c.token.is_(None) & raters.c.browser.is_(None))
+_BY_JOIN_TOKEN = (
+    LOCKED_STUDIES.where(studies.c.join_token == bindparam("key")),
+    raters.select().where(raters.c.browser == bindparam("browser"), raters.c.study_id == bindparam("study")),
+)
+
+
+def admit(connection: sa.Connection, link: Link) -> tuple[Study, Rater | None]:
+    """The study, locked for this transaction, and the rater. There is none before someone who joins gives a name."""
+    key = link.token or link.join_token or link.rater_id
+    find_study, find_rater = _BY_TOKEN if link.token else _BY_JOIN_TOKEN if link.join_token else _BY_ID
+    row = connection.execute(find_study, {"key": key}).first() if key.isprintable() else None
+    if row is None:
+        raise AccessError(REVOKED)
+    study = study_from(row)
+    found = connection.execute(find_rater, {"key": key, "study": study.id, "browser": hashed(link.visitor.browser)})
+    rater = next((Rater(*row) for row in found.all()), None)
+    if rater and rater.revoked:
+        raise AccessError(REVOKED)
+    if study.closed:
+        raise AccessError(CLOSED)
+    return study, rater

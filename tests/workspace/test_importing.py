@@ -1,0 +1,80 @@
+"""Ratings that leave Scorelens and come back."""
+
+from dataclasses import replace
+
+import pytest
+
+import scorelens
+from scorelens.metrics import STANDARD_RUBRIC, Dimension
+from scorelens.reports.files import ratings_frame, record_frame, to_csv
+from scorelens.reports.rating_grids import rating_measures
+from scorelens.teaching.examples import example, simulated_ratings
+from scorelens.workspace import gathered, raters, studies
+from scorelens.workspace.importing import Outcome, import_ratings
+from tests.rating import SimulatedRater, counted, study_of
+from tests.samples import ratings_from
+
+RUBRIC = (STANDARD_RUBRIC[0].resized(7), Dimension("summary", "How many errors?", ("", "", ""), lower_is_better=True))
+
+
+@pytest.fixture
+def rated(workspace):
+    """A study with a check, a revision, a "cannot judge", an excluded rater, and two systems that share a text."""
+    texts = {"a; b": ["one two three four", "five"], "c": ["one two three four", "six"]}
+    study = study_of(workspace, scorelens.load(candidates=texts), RUBRIC, checks=1)
+    kept, sloppy = (SimulatedRater.invited(workspace, study, name) for name in ("=kept", "sloppy"))
+    kept.rate_all(lambda output, dimension: {"five": 3, "six": None}.get(output.text, 2))
+    sloppy.rate_all(1)
+    kept.save(kept.step(go="back"), 2)
+    raters.set_excluded(workspace, sloppy.rater, True)
+    return gathered.ratings_of(workspace, study)
+
+
+def rows(ratings):
+    return sorted(ratings.frame.itertuples(index=False))
+
+
+@pytest.mark.parametrize("export", [lambda r: ratings_frame(r.ratings), lambda r: record_frame(r.record, r.ratings)])
+def test_an_export_reads_as_the_studys_own_results_and_is_recognised(workspace, rated, export):
+    again = ratings_from(to_csv(export(rated)))
+    assert (rows(again), again.raters) == (rows(rated.ratings), ["=kept"])
+    assert (again.scales["fluency"], again.lower_is_better) == ((1, 2, 3, 4, 5, 6, 7), {"summary"})
+    assert import_ratings(workspace, "again", again) == (rated.study, Outcome.KNOWN)
+    edited = replace(again, frame=again.frame.assign(value=1.0))
+    study, outcome = import_ratings(workspace, "edited", edited)
+    assert (outcome, counted(workspace, study).lower_is_better) == (Outcome.NEW, {"summary"})
+
+
+def test_a_full_record_of_release_0_1_0_has_no_scales(rated):
+    again = ratings_from(to_csv(record_frame(rated.record, rated.ratings).drop(columns="scale")))
+    assert (rows(again), again.stated) == (rows(rated.ratings), set())
+    assert "excluded raters are left out: sloppy" in again.notes[0]
+
+
+def test_importing_twice_adds_nothing(workspace):
+    ratings = simulated_ratings()
+    study, outcome = import_ratings(workspace, "one", ratings, example("Translation"))
+    assert outcome is Outcome.NEW
+    assert import_ratings(workspace, "two", replace(ratings, frame=ratings.frame[::-1])) == (study, Outcome.KNOWN)
+    stored = counted(workspace, study)
+    assert (len(stored.frame), stored.simulated) == (len(ratings.frame), True)
+    assert import_ratings(workspace, "three", ratings_from(to_csv(ratings_frame(stored)))) == (study, Outcome.KNOWN)
+
+
+def test_a_corrected_scale_is_applied_and_an_inferred_one_is_not(workspace):
+    table = "id,rater,fluency\n1,simulated,2\n2,simulated,4\n"
+    for bounds, outcome, scale in (
+        (None, Outcome.NEW, (2, 3, 4)),
+        ((1, 5), Outcome.RESCALED, (1, 2, 3, 4, 5)),
+        (None, Outcome.KNOWN, (1, 2, 3, 4, 5)),
+    ):
+        study, found = import_ratings(workspace, "ratings", ratings_from(table, bounds=bounds))
+        assert (found, counted(workspace, study).scales["fluency"]) == (outcome, scale)
+    assert len(studies.listed(workspace)) == 1
+
+
+def test_lower_is_better_decides_the_best_system():
+    ratings = ratings_from(
+        'id,system,rater,errors,errors scale\n1,a,x,1,"0 to 5, lower is better"\n1,b,x,4,"0 to 5, lower is better"\n'
+    )
+    assert [measure.best for measure in rating_measures(ratings)] == [["a"]]
