@@ -10,6 +10,7 @@ import tempfile
 import time
 from collections import Counter
 from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -77,7 +78,8 @@ def run(dataset: Dataset, raters: int, cards: int, pause: Callable[[], float]) -
         with subprocess.Popen(serve, cwd=folder) as server:
             try:
                 wait_for(f"http://127.0.0.1:{port}/docs", server)
-                waits = [wait for found in asyncio.run(everyone()) for wait in found]
+                with ThreadPoolExecutor(1) as pool:  # this thread's event loop is Playwright's
+                    waits = [wait for found in pool.submit(asyncio.run, everyone()).result() for wait in found]
             finally:
                 server.kill()
         lines = map(json.loads, Path(folder, "data/annotations/load.jsonl").read_text().splitlines())

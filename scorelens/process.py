@@ -7,6 +7,7 @@ import platform
 from sacrebleu.tokenizers import tokenizer_13a, tokenizer_re, tokenizer_ter
 
 _TOKENIZERS = (tokenizer_13a.Tokenizer13a, tokenizer_re.TokenizerRegexp, tokenizer_ter.TercomTokenizer)
+_MALLOC_OPTIONS = {-8: 1, -1: 2**22, -3: 2**21}  # M_ARENA_MAX, M_TRIM_THRESHOLD and M_MMAP_THRESHOLD in malloc.h
 
 
 def collect_garbage_rarely() -> None:
@@ -15,10 +16,17 @@ def collect_garbage_rarely() -> None:
     gc.set_threshold(20_000)
 
 
+def keep_heaps_small() -> None:
+    """Every page and job is a thread. glibc would give each a heap of its own, and let each keep 64 MB that is free."""
+    if platform.libc_ver()[0] == "glibc":
+        for option, value in _MALLOC_OPTIONS.items():
+            ctypes.CDLL(None).mallopt(option, value)
+
+
 def release_memory() -> None:
     """Give back what an evaluation that was closed still holds."""
     for tokenizer in _TOKENIZERS:  # each remembers its last 65,536 texts
         tokenizer.__call__.cache_clear()
     gc.collect()  # a Dataset and its scores refer to each other
-    if platform.libc_ver()[0] == "glibc":  # which keeps what each thread has freed
+    if platform.libc_ver()[0] == "glibc":
         ctypes.CDLL(None).malloc_trim(0)

@@ -58,7 +58,7 @@ def _progress(running: Sequence[Job], key: str) -> None:
                     "Cancel",
                     key=f"cancel:{key}:{number}",
                     on_click=visitor.workspace().cancel,
-                    args=(job,),
+                    args=(job.cancel,),
                     size="small",
                 )
 

@@ -31,7 +31,7 @@ def columns_axis(names: Sequence[str]) -> dict[str, Any]:
 
 
 def distribution(measure: Measure, systems: Sequence[str], display: Display) -> go.Figure:
-    """Boxes from quantiles, so that a million rows compare_systems no more than ten."""
+    """Boxes from quantiles, so that a million rows weigh no more than ten."""
     scored = [(s, k, v) for k, (s, v) in enumerate(zip(measure.systems, measure.scores, strict=True)) if v is not None]
     scored.sort(key=lambda entry: -measure.sign * entry[2])
     boxes = []

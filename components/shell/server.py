@@ -76,8 +76,9 @@ def _is_no_refusal(record: logging.LogRecord) -> bool:
 
 @asynccontextmanager
 async def lifespan(app: object) -> AsyncIterator[None]:
-    from scorelens import ScorelensError, Workspace, settings
+    from scorelens import ScorelensError, Workspace, process, settings
 
+    process.keep_heaps_small()
     try:
         settings.read_secrets(map(Path, st.get_option("secrets.files")))  # Streamlit passes over one that is broken
         Workspace.default()  # before Streamlit copies secrets over the environment, so that a clash is reported

@@ -59,9 +59,10 @@ class Workspace:
         self._check()
         self.jobs.resume(job)
 
-    def cancel(self, job: Job) -> None:
+    def cancel(self, signal: threading.Event) -> None:
+        """Takes a job's `cancel`: a button that held the job itself would keep its Dataset in memory."""
         self._check()
-        job.cancel.set()
+        signal.set()
 
     def fetch_wordnet(self) -> None:
         self._check()

@@ -41,6 +41,7 @@ def test_open_tabs_lose_their_rights_with_the_sign_in(study, visit, ending):
     studies.set_closed(workspace, made.id, True)  # so that Ratings does not poll, and find out by itself
     first = sign_in(visit(f"{server.url}/studies"), access.reset_key(workspace))
     choosing, deleting, downloading = (first.context.new_page() for _ in range(3))
+    choosing.set_viewport_size({"width": 1280, "height": 1400})
     choosing.goto(f"{server.url}/ratings?view=Agreement")
     deleting.goto(f"{server.url}/data")
     click(deleting, "Delete")
@@ -87,7 +88,7 @@ def test_heavy_guests_queue_while_raters_go_on(study, visit):
     becomes(lambda: len(set(psutil.Process(server.process.pid).children()) - before), 1)
     (worker,) = set(psutil.Process(server.process.pid).children()) - before
     worker.suspend()
-    sees(guest, "TER: starting")
+    sees(guest, "TER: 0 of 3")
     rate(card, "45")
     worker.resume()
     sees(guest, "Signature:", 90)

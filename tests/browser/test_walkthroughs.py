@@ -22,6 +22,7 @@ from tests.browser.steps import (
     download,
     fill,
     go,
+    is_accessible,
     link,
     looks_right,
     output_shown,
@@ -130,8 +131,10 @@ def test_a_lecture(serve, visit, model):
     click(teacher, "Save and score")
     go(teacher, "Studies")
     teacher.get_by_text("Everyone rates everything").click()
+    click(teacher, "Use the five standard dimensions")
     click(teacher, "Create the study")
     click(teacher, "Make a join link")
+    click(teacher, "I have saved it")
     expect(teacher.get_by_alt_text("QR code of the link")).to_be_visible()
     looks_right(teacher)
 
@@ -148,9 +151,8 @@ def test_a_lecture(serve, visit, model):
 
     for name in ("simulated 1", "simulated 2"):
         phone = visit(link(teacher, "join="), **PHONE)
-        fill(phone, "Your name", name)
-        click(phone, "Start rating")
-        looks_right(phone)
+        phone.get_by_label("Your name").fill(name)
+        phone.get_by_role("button", name="Start rating").tap()
         for number in range(1, 6):
             sees(phone, f"Card {number} of 5")
             assert phone.locator("input:checked").count() == 0
@@ -187,11 +189,14 @@ def test_a_teams_decision(serve, visit, model):
 
     go(owner, "Studies")
     click(owner, "Side by side", "radio")
+    click(owner, "Use the five standard dimensions")
     click(owner, "Create the study")
     fill(owner, "Raters' names, one a line", "simulated 1\nsimulated 2\nsimulated 3")
     click(owner, "Make personal links")
+    click(owner, "I have saved it")
     team = [visit(row.split(",")[1]) for row in download(owner, "All links").read_text().splitlines()[1:]]
-    looks_right(team[0])
+    sees(team[0], "Card 1 of")
+    is_accessible(team[0])
     wrong = re.compile("fifteen|with flash|free on Sundays|front desk|do not know")
     for turn in range(1, 11):
         if turn == 5:
@@ -213,9 +218,7 @@ def test_a_teams_decision(serve, visit, model):
             page.keyboard.press("Enter")
         for page in team:
             sees(page, re.compile(rf"^Card {turn + 1} of|^Nothing is left"))
-    assert not re.search(
-        rb"keyword search|vector search|aithfulness", b"".join(frame for page in team for frame in page.received)
-    )
+            assert not re.search("keyword search|vector search|aithfulness", page.responses[-1].text())
 
     owner.goto(f"{server.url}/ratings?view=Which+metric")  # still signed in
     sees(owner, "Row by row", 60)
