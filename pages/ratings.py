@@ -39,7 +39,7 @@ results, agreement, which = st.tabs(
 )
 if results.open:
     with results:
-        results_view(rated.ratings, systems)
+        results_view(rated.ratings, systems, not rated.study.closed)
 if agreement.open:
     with agreement:
         agreement_view(rated, texts)

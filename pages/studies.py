@@ -3,6 +3,7 @@
 import streamlit as st
 
 from components.ratings import study_admin, study_picker, study_setup
+from components.ratings.paid_raters import paid_raters
 from components.shell import sharing, text
 from components.shell.toolbar import header
 from scorelens.studies.study import Kind
@@ -31,6 +32,10 @@ if study.kind is Kind.LIVE:
     if wording.open:
         with wording:
             study_setup.edit_study(study, begun=not study_picker.rated(study).record.empty)
+    paid = st.expander("Paid raters: ids, consent, practice, quota and codes", on_change="rerun", key="study:paid")
+    if paid.open:
+        with paid:
+            paid_raters(study)
 else:
     text.callout(f"These ratings were {study.kind}, so there is no one to invite. See them on the Ratings page.")
 study_admin.close_or_delete(study)

@@ -1,5 +1,6 @@
 """Scorelens: score generated text, see why, rate it blind, and learn which metric to trust."""
 
+# `ratings` is also a module. The API has imported it by now, so nothing later puts it in the function's place.
 from scorelens.api import (
     agreement,
     backup,
@@ -8,6 +9,7 @@ from scorelens.api import (
     diagnose,
     load,
     load_ratings,
+    ratings,
     report,
     reset_key,
     restore,
@@ -24,6 +26,6 @@ __version__ = VERSION
 metric = plugins.metric
 __all__ = [
     "InputError", "ScorelensError", "Settings", "UnavailableError", "Workspace",
-    "agreement", "backup", "compare", "correlate", "diagnose", "load", "load_ratings", "metric", "report", "reset_key",
-    "restore", "retrieval", "saved", "score", "slices",
+    "agreement", "backup", "compare", "correlate", "diagnose", "load", "load_ratings", "metric", "ratings", "report",
+    "reset_key", "restore", "retrieval", "saved", "score", "slices",
 ]  # fmt: skip

@@ -1,13 +1,18 @@
 """People's ratings, from a study or a file, in the one shape that analysis and reports take."""
 
 from collections.abc import Collection, Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property
+from typing import TYPE_CHECKING
 
-import pandas as pd
-
-from scorelens.metrics import Dataset, Floats, InputError, digest
+from scorelens.metrics import Dataset, Floats, InputError, digest, library, memoized
+from scorelens.questions import KINDS, QuestionKind
+from scorelens.questions.preference import Side
+from scorelens.questions.spans import spans_in
 from scorelens.wording import listing
+
+if TYPE_CHECKING:  # `import scorelens` loads this module, and pandas would slow it
+    import pandas as pd
 
 COLUMNS = ("item", "system", "output", "rater", "dimension", "value")
 SIMULATED = "These ratings are simulated. No person gave them."
@@ -34,9 +39,12 @@ def same_systems(then: Dataset, now: Dataset) -> dict[str, str]:
 class Ratings:
     """A row per rating and system. Systems that gave the same text for an item share an `output` and its
     ratings. `scales` has every point of each dimension's scale, used or not. `reading` is as in Dataset.
-    `texts` is what the raters saw, if that is known. The scales of `stated` dimensions were given, not inferred."""
+    `texts` is what the raters saw, if that is known. The scales of `stated` dimensions were given, not inferred.
 
-    frame: pd.DataFrame
+    `kinds` has each dimension's kind of question. Votes and error spans have a `detail` column, and a vote has a row
+    for each of its two systems."""
+
+    frame: "pd.DataFrame"
     scales: Mapping[str, tuple[float, ...]]
     notes: tuple[str, ...] = ()
     simulated: bool = False
@@ -44,6 +52,7 @@ class Ratings:
     texts: Dataset | None = None
     lower_is_better: frozenset[str] = frozenset()
     stated: frozenset[str] = frozenset()
+    kinds: Mapping[str, str] = field(default_factory=dict)
 
     @property
     def dimensions(self) -> list[str]:
@@ -64,30 +73,82 @@ class Ratings:
         return [SIMULATED] * self.simulated + list(self.notes)
 
     @cached_property
-    def once(self) -> pd.DataFrame:
+    def once(self) -> "pd.DataFrame":
         """Each rating once, however many systems it is credited to."""
         return self.frame.drop_duplicates(["output", "rater", "dimension"])
 
     @cached_property
     def fingerprint(self) -> str:
-        rows = str(pd.util.hash_pandas_object(self.frame, index=False).sum())
-        return digest([rows, dict(self.scales), sorted(self.lower_is_better)])
+        rows = str(library("pandas").util.hash_pandas_object(self.frame, index=False).sum())
+        return digest([rows, dict(self.scales), sorted(self.lower_is_better), dict(self.kinds)])
 
     def scale_text(self, dimension: str) -> str:
         """As exports state it, and the importer reads it."""
         points, better = self.scales[dimension], "lower" if dimension in self.lower_is_better else "higher"
-        return f"{points[0]:.15g} to {points[-1]:.15g}, {better} is better"
+        kind = "" if self.kind(dimension) is KINDS["scale"] else f"{self.kind(dimension).label.lower()}: "
+        return f"{kind}{points[0]:.15g} to {points[-1]:.15g}, {better} is better"
 
-    def by_rater(self, dimension: str) -> pd.DataFrame:
+    def kind(self, dimension: str) -> QuestionKind:
+        return KINDS[self.kinds.get(dimension, "scale")]
+
+    @cached_property
+    def count(self) -> int:
+        """The ratings given. A vote is one."""
+        halves = [name for name in self.scales if self.kind(name).is_about_a_pair]
+        return len(self.once) - int(self.once["dimension"].isin(halves).sum()) // 2
+
+    @cached_property
+    def outputs(self) -> int:
+        """The outputs rated. One that is in several pairs is one."""
+        in_pairs = any(self.kind(name).is_about_a_pair for name in self.scales)
+        return len(self.frame.drop_duplicates(["item", "system"] if in_pairs else "output"))
+
+    @memoized(8)
+    def votes(self, dimension: str) -> "pd.DataFrame":
+        """A row per vote: item, rater, the left and the right system, and the left one's `share` of the win."""
+        rows = self.frame[self.frame["dimension"] == dimension]
+        sides = list(map(Side.of, rows["detail"]))
+        rows = rows.assign(pair=[found.pair for found in sides], side=[found.side for found in sides])
+        left = rows[rows["side"] == "left"].rename(columns={"system": "left", "value": "share"})
+        right = rows.loc[rows["side"] == "right", ["pair", "rater", "system"]].rename(columns={"system": "right"})
+        return left.merge(right, on=["pair", "rater"])[["item", "rater", "left", "right", "share"]]
+
+    @memoized(8)
+    def errors(self, dimension: str) -> "pd.DataFrame":
+        """A row per marked error: item, system, rater, start, end, text, severity, category and penalty."""
+        keys, fields = ["item", "system", "rater"], ["start", "end", "text", "severity", "category", "penalty"]
+        rows = self.frame[self.frame["dimension"] == dimension].reindex(columns=[*keys, "detail"], fill_value="")
+        found = [
+            (*key, *(getattr(span, name) for name in fields))
+            for *key, detail in rows.itertuples(index=False)
+            for span in spans_in(detail)
+        ]
+        frame: pd.DataFrame = library("pandas").DataFrame(found, columns=[*keys, *fields])
+        return frame.astype({"start": "Int64", "end": "Int64", "penalty": float})
+
+    def units(self, dimension: str) -> "pd.DataFrame":
+        """What raters can agree on: item, output, rater and value. For votes, the output is a pair of systems in
+        the order of their names, whichever sides they were shown on."""
+        if not self.kind(dimension).is_about_a_pair:
+            return self.once[self.once["dimension"] == dimension]
+        votes = self.votes(dimension)
+        pairs = [
+            repr((item, *sorted(pair))) for item, *pair in votes[["item", "left", "right"]].itertuples(index=False)
+        ]
+        value = votes["share"].where(votes["left"] < votes["right"], 1 - votes["share"])
+        return votes.assign(output=pairs, value=value).drop_duplicates(["output", "rater"])
+
+    def by_rater(self, dimension: str) -> "pd.DataFrame":
         """Outputs by raters; NaN where a rater did not rate."""
-        return self.once[self.once["dimension"] == dimension].pivot(index="output", columns="rater", values="value")
+        return self.units(dimension).pivot(index="output", columns="rater", values="value")
 
     def normalised(self) -> "Ratings":
-        """Each rating in standard deviations from its rater's mean on that dimension."""
+        """Each rating in standard deviations from its rater's mean on that dimension, where it is a mean."""
         keys = ["rater", "dimension"]
         moments = self.frame.join(self.once.groupby(keys)["value"].agg(["mean", "std"]), on=keys)
         values = ((moments["value"] - moments["mean"]) / moments["std"]).where(moments["std"] > 0, 0.0)
-        return replace(self, frame=self.frame.assign(value=values))
+        means = self.frame["dimension"].isin([name for name in self.scales if self.kind(name).summary == "mean"])
+        return replace(self, frame=self.frame.assign(value=values.where(means, self.frame["value"])))
 
     def matched(self, dataset: Dataset) -> "Ratings":
         """The ratings of outputs that the Dataset has, with a note on any others."""

@@ -4,6 +4,7 @@ from scorelens.analysis.agreement import Agreement, DimensionAgreement
 from scorelens.analysis.comparison import Comparison
 from scorelens.analysis.correlation import Correlations
 from scorelens.analysis.diagnosis import Diagnosis
+from scorelens.analysis.rating_summary import RatingSummary
 from scorelens.analysis.slices import Slice, Slices
 from scorelens.analysis.verdict import Pair
 from scorelens.api.stored import Saved, SavedEvaluation, SavedStudy
@@ -13,5 +14,5 @@ from scorelens.scoring import Result, Scores
 
 __all__ = [
     "Agreement", "Comparison", "Correlations", "Dataset", "Diagnosis", "DimensionAgreement", "Item", "Output", "Pair",
-    "Ratings", "Result", "Saved", "SavedEvaluation", "SavedStudy", "Scores", "Slice", "Slices",
+    "RatingSummary", "Ratings", "Result", "Saved", "SavedEvaluation", "SavedStudy", "Scores", "Slice", "Slices",
 ]  # fmt: skip

@@ -6,11 +6,13 @@ from datetime import datetime
 import streamlit as st
 
 from scorelens import inputs
+from scorelens.inputs.ratings import ratings_within
 from scorelens.inputs.table import unpacked_path
 from scorelens.metrics import Dataset, digest
 from scorelens.wording import listing, plural
 from scorelens.workspace import evaluations, studies
 from scorelens.workspace.evaluations import Evaluation
+from scorelens.workspace.importing import import_ratings
 
 from ..intake import forms
 from ..intake.preview import preview
@@ -34,7 +36,10 @@ def save_form(dataset: Dataset, sources: Sequence[inputs.Source], destination: s
         name = st.text_input("Name", suggestion, key=f"{key}:name:{digest(suggestion)}", width=360)
         save = st.button("Save and score", type="primary", key=f"{key}:save")
     if save:
+        rated = list(filter(None, map(ratings_within, sources)))
         remember("e", saved := evaluations.save(visitor.workspace(), name, dataset))
+        for ratings in rated:
+            remember("study", import_ratings(visitor.workspace(), name, ratings, dataset, saved)[0].id)
         forms.start_afresh(form)
         navigation.go(destination, e=saved)
 

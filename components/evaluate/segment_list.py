@@ -1,6 +1,7 @@
 """The rows of an evaluation, searched, sorted and paged on the server."""
 
 import re
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -10,9 +11,11 @@ from numpy.typing import NDArray
 
 from scorelens.analysis.comparison import measures
 from scorelens.metrics import Dataset, Output, digest, memoized
+from scorelens.ratings import Ratings
 from scorelens.scoring import Scores
 from scorelens.wording import listing, plural
 
+from ..scores.marked_errors import marked_errors
 from ..scores.metric_picker import display
 from ..scores.row_table import pick_row
 from ..scores.row_view import TEXTS, row_view
@@ -97,7 +100,7 @@ def _positions(scores: Scores, query: str, system: int | None, order: _Order | N
     return positions[np.argsort(-values if order.descending else values, kind="stable")]
 
 
-def segment_list(scores: Scores) -> None:
+def segment_list(scores: Scores, with_errors: Sequence[Ratings] = ()) -> None:
     """The list and, below it, the picked row. Its breakdown opens on the metric that the list is sorted by."""
     dataset, (query, system, order) = scores.dataset, _filters(scores)
     positions = _positions(scores, query, system, order)
@@ -122,3 +125,4 @@ def segment_list(scores: Scores) -> None:
     with slot:
         at = pick_row(pd.DataFrame(columns), f"segments:{view}", "Rows and their scores", 285, sort_by, labels)
     row_view(scores, int(rows[at]), int(systems[at]), "segments", order.column if order else "", TEXTS)
+    marked_errors(with_errors, dataset, dataset.systems[systems[at]], int(rows[at]))

@@ -4,6 +4,7 @@ from collections.abc import Callable
 
 import streamlit as st
 
+import scorelens
 from scorelens import api
 from scorelens.analysis.comparison import measures
 from scorelens.metrics import PRESETS, STANDARD_RUBRIC, InputError, endpoint, parse
@@ -86,11 +87,11 @@ def _judge(lesson: Lesson) -> None:
 
 
 def _ratings(lesson: Lesson) -> None:
-    from scorelens.reports.rating_grids import means_grid, rating_measures
+    from scorelens.reports.rating_grids import means_grid
 
     rows = [(d.name.capitalize(), d.question, d.anchors[0], d.anchors[-1]) for d in STANDARD_RUBRIC]
     text.grid(Grid.plain(["Dimension", "Question", "Lowest point", "Highest point"], rows, labels=4))
-    text.grid(means_grid(rating_measures(simulated_ratings())))
+    text.grid(means_grid(scorelens.ratings(simulated_ratings())))
     text.notes(simulated_ratings().all_notes)
 
 

@@ -28,10 +28,11 @@ def _raters(rated: StudyRatings, dimension: DimensionAgreement) -> None:
     rows = []
     for found in dimension.by_rater.join(attention, on="rater").sort_values("bias").to_dict("records"):
         bias = found["bias"]
+        kindness = -bias if dimension.dimension in rated.ratings.lower_is_better else bias
         leaning = (
             "n/a"
-            if pd.isna(bias)
-            else f"{'harsh, ' if bias < -limit else 'lenient, ' if bias > limit else ''}{bias:+z.2f}"
+            if pd.isna(bias) or dimension.kind.is_about_a_pair
+            else f"{'harsh, ' if kindness < -limit else 'lenient, ' if kindness > limit else ''}{bias:+z.2f}"
         )
         checks = f"{found['failed']} of {found['checks']}" if found["checks"] else "none seen"
         rows.append(
@@ -120,4 +121,5 @@ def agreement_view(rated: StudyRatings, dataset: Dataset | None) -> None:
     st.subheader("Raters", anchor=False)
     _raters(rated, dimension)
     exclusions(rated)
-    _disputed(rated, dimension.dimension, dataset)
+    if not dimension.kind.is_about_a_pair:
+        _disputed(rated, dimension.dimension, dataset)

@@ -1,14 +1,21 @@
-"""The rater's card, inside the app. It is the code behind a rater's link, and talks to the same endpoint."""
+"""The rater's card, inside the app. It is the code behind a rater's link."""
 
+import msgspec
 import streamlit as st
 
+from scorelens.metrics import Dataset
+from scorelens.studies.cards import blank_card
+from scorelens.studies.design import Design
+from scorelens.studies.plan import plan
 from scorelens.studies.study import Rater
+from scorelens.workspace.rating import Screen
 
 from ..shell import visitor
 
-_component = st.components.v2.component(
+_HTML = '<link rel="stylesheet" href="rate/card.css"><div class="rating"></div>'
+_card = st.components.v2.component(
     "rating_card",
-    html='<link rel="stylesheet" href="rate/card.css"><div class="rating"></div>',
+    html=_HTML,
     js="""
         export default function ({ data, parentElement }) {
           const root = parentElement.querySelector(".rating")
@@ -19,7 +26,26 @@ _component = st.components.v2.component(
         }
     """,
 )
+_preview = st.components.v2.component(
+    "rating_preview",
+    html=_HTML,
+    js="""
+        export default function ({ data, parentElement }) {
+          import(new URL("rate/rating.js", location.href)).then(
+            ({ preview }) => preview(parentElement.querySelector(".rating"), data),
+          )
+        }
+    """,
+)
 
 
 def rating_card(rater: Rater) -> None:
-    _component(key=f"card:{rater.id}", data={"query": f"?rater={rater.id}", "browser": visitor.tab_name()})
+    _card(key=f"card:{rater.id}", data={"query": f"?rater={rater.id}", "browser": visitor.tab_name()})
+
+
+def preview(dataset: Dataset, design: Design) -> None:
+    """The first card of the study that this would be. Nothing is stored."""
+    planned = plan(dataset, design)
+    card = blank_card(design, dataset, {str(k): output for k, output in enumerate(planned) if output.task == 0}, "")
+    screen = Screen(design.guidelines, "", "", design.rubric, card, len({output.task for output in planned}))
+    _preview(key="preview", data=msgspec.to_builtins(screen))

@@ -1,7 +1,9 @@
 """Importing ratings from another tool, and exporting a study's."""
 
+from functools import partial
 from pathlib import PurePath
 
+import pandas as pd
 import streamlit as st
 
 from scorelens import inputs
@@ -15,7 +17,8 @@ from scorelens.inputs.ratings import (
 from scorelens.inputs.scales import parse_bounds
 from scorelens.metrics import digest
 from scorelens.ratings import Ratings
-from scorelens.reports.files import ratings_frame, record_frame, to_csv
+from scorelens.reports.files import ratings_frame, record_frame, to_csv, votes_frame
+from scorelens.reports.methods import Methods
 from scorelens.studies.results import StudyRatings
 from scorelens.wording import listing
 from scorelens.workspace import evaluations
@@ -35,7 +38,8 @@ def _read(source: inputs.Source, key: str) -> Ratings | None:
         scale = st.text_input("Whole scale", placeholder="As used, or e.g. 1-5", width=300)
     (table,) = reading_options.read_tables([source], inputs.RATING_ROLES, key, files)
     mapped = guess_ratings(table, chosen_roles(table, key))
-    role_editor([mapped], inputs.RATING_ROLES, key)
+    if not mapped.columns("detail") or not table.tool:  # those columns are the format's, not the file's
+        role_editor([mapped], inputs.RATING_ROLES, key)
     layout = guess_layout(mapped)
     if not mapped.columns("rater"):
         layout = st.radio(
@@ -58,12 +62,19 @@ def _read(source: inputs.Source, key: str) -> Ratings | None:
         return read_ratings(mapped, layout, order) if set(order) >= set(needed.words) else None
 
 
+def _preview(ratings: Ratings) -> pd.DataFrame:
+    if ratings.kind(first := ratings.dimensions[0]).is_about_a_pair:
+        return votes_frame(ratings, first).head(50)
+    frame = ratings_frame(ratings).head(50)
+    return frame[[column for column in frame if column in ("id", "system", "rater", *ratings.dimensions)]]
+
+
 @dialog("Import ratings", width="large")
 def _import() -> None:
     workspace, key = visitor.workspace(), forms.fresh_key("import")
     sources = forms.uploads(
         "A table with id, rater, system if there are several, and a column per dimension; or a column per rater. Or "
-        "the export of a form, Mechanical Turk or Label Studio",
+        "votes on pairs, MQM errors, or the export of a form, Mechanical Turk or Label Studio",
         f"{key}:file",
         several=False,
     )
@@ -74,7 +85,7 @@ def _import() -> None:
         text.lead(inputs.ratings_summary(ratings))
         text.notes([f"Scales: {scales}.", *map(hints.for_page, ratings.all_notes)])
         st.dataframe(
-            ratings_frame(ratings).drop(columns=["output_id", *(f"{d} scale" for d in ratings.dimensions)]).head(50),
+            _preview(ratings),
             hide_index=True,
             height=180,
             alt="The first ratings as they were read",
@@ -110,10 +121,31 @@ def import_button() -> None:
         _import()
 
 
+@dialog("Methods", width="large")
+def _methods(rated: StudyRatings) -> None:
+    methods = Methods(None, rated.design, rated.ratings)
+    st.code(methods.paragraph, language=None, wrap_lines=True)
+    st.code(methods.bibtex, language=None, height=200)
+
+
+def _own_forms(ratings: Ratings, key: object) -> None:
+    for number, name in enumerate(ratings.dimensions):
+        summary, ending = ratings.kind(name).summary, f"-{number + 1}.csv"
+        if summary in ("ranking", "penalty"):
+            text.note(f"{name}, with a row for each {'vote' if summary == 'ranking' else 'marked error'}.")
+        if summary == "ranking":
+            download("Votes", f"votes{ending}", key, partial(to_csv, votes_frame(ratings, name)))
+        elif summary == "penalty":
+            download("Errors", f"errors{ending}", key, partial(to_csv, ratings.errors(name)))
+
+
 def ratings_menu(rated: StudyRatings) -> None:
+    if st.button("Methods", icon=":material/description:"):
+        _methods(rated)
     key = [rated.ratings.fingerprint, len(rated.record)]
     with st.popover("Ratings CSV", icon=":material/download:"):
         st.caption("The ratings that count, in the form that `scorelens agreement` reads.")
         download("Ratings", "ratings.csv", key, lambda: to_csv(ratings_frame(rated.ratings)))
+        _own_forms(rated.ratings, key)
         st.caption("Everything: revisions, comments, times, checks, “cannot judge” and excluded raters.")
         download("Full record", "record.csv", key, lambda: to_csv(record_frame(rated.record, rated.ratings)))

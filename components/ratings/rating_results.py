@@ -8,23 +8,23 @@ import plotly.graph_objects as go
 import streamlit as st
 
 from scorelens.analysis.measure import Measure
-from scorelens.analysis.verdict import compare_systems
+from scorelens.analysis.rating_summary import RatingSummary
 from scorelens.metrics import memoized
 from scorelens.ratings import Ratings
 from scorelens.reports import figures
 from scorelens.reports.grid import Display
-from scorelens.reports.rating_grids import means_grid, rating_measures
-from scorelens.wording import number, plural
+from scorelens.reports.rating_grids import category_grid, means_grid
+from scorelens.wording import plural
 
 from ..shell import charts, text
 from ..shell.choices import choose
+from .vote_results import vote_results
 
+MAX_BARS = 11
 _WORST_TO_BEST = [[0, "rgb(196,84,0)"], [0.5, "rgb(200,200,200)"], [1, "rgb(0,98,170)"]]
 
 
-@memoized(4)
-def _measures(ratings: Ratings, normalised: bool) -> list[Measure]:
-    return rating_measures(ratings.normalised() if normalised else ratings)
+_summary = memoized(1)(RatingSummary)
 
 
 def _answers(ratings: Ratings, dimension: str) -> go.Figure:
@@ -41,6 +41,7 @@ def _answers(ratings: Ratings, dimension: str) -> go.Figure:
     middle = (scale[0] + scale[-1]) / 2
     start: Any = -sum(shares[point] * (1 if point < middle else 0.5) for point in scale if point <= middle)
     colours = plotly.colors.sample_colorscale(_WORST_TO_BEST, max(len(scale), 2))
+    colours = colours[::-1] if dimension in ratings.lower_is_better else colours
     bars = []
     for point, colour in zip(scale, colours, strict=False):
         bar = {
@@ -84,54 +85,55 @@ def _answers(ratings: Ratings, dimension: str) -> go.Figure:
     )
 
 
-def _sentence(measure: Measure) -> str:
-    verdict = compare_systems(measure)
-    best = verdict.order[0]
-    score = number(measure.scores[measure.systems.index(best)])
-    if pair := verdict.leading_pair:
-        return (
-            verdict.sentence(pair)
-            if pair.p is not None
-            else f"{best} has the highest {measure.dimension} so far, {score}; there are too few rows to test the gap."
-        )
-    return f"The {measure.dimension} is {score}."
+def _closer_look(summary: RatingSummary, measures: Sequence[Measure], systems: Sequence[str]) -> None:
+    ratings = summary.ratings
+    by_dimension = {measure.dimension: measure for measure in measures if measure.dimension in ratings.dimensions}
+    measure = next(iter(by_dimension.values()))
+    if len(by_dimension) > 1:
+        measure = choose("A closer look at", by_dimension, "ratings:dimension")
+    kind, (left, right) = ratings.kind(measure.dimension), st.columns(2, gap="large")
+    with left:
+        chart = figures.score_chart(measure, measure.intervals(), systems, Display())
+        charts.show(chart, "ratings:means", "Each system's mean rating")
+    with right:
+        if kind.summary == "penalty" and len(penalties := summary.by_category(measure.dimension)):
+            text.grid(category_grid(penalties))
+            text.note("The penalty per segment by category. Segments shows each error in its text.")
+        elif len(ratings.scales[measure.dimension]) <= MAX_BARS:
+            chart = _answers(ratings, measure.dimension)
+            charts.show(chart, "ratings:answers", "The spread of answers for each system")
+        else:
+            charts.show(charts.distribution(measure, systems, Display()), "ratings:spread", "The spread of ratings")
+    if len(measures) > len(by_dimension):  # they have an average, so they share a scale
+        series = {system: [m.scores[k] for m in by_dimension.values()] for k, system in enumerate(measure.systems)}
+        chart = charts.lines(series, list(by_dimension), systems, "Dimension", "Mean rating")
+        charts.show(chart, "ratings:profile", "Each system's profile across dimensions")
 
 
-def results_view(ratings: Ratings, systems: Sequence[str]) -> None:
-    answer = st.container()
-    normalised = st.toggle(
+def _means(summary: RatingSummary, systems: Sequence[str]) -> None:
+    table = st.container()
+    normalised = bool(summary.standardised) and st.toggle(
         "Normalise each rater",
         key="ratings:normalise",
-        help=(
-            "Measures each rating in standard deviations from its rater's own mean, which "
-            "evens out harsh and lenient raters."
-        ),
+        help="Measures each rating in standard deviations from its rater's own mean, which evens out harsh and lenient "
+        "raters.",
     )
-    measures = _measures(ratings, normalised)
-    with answer:
-        text.lead(_sentence(measures[-1]))
-        text.grid(means_grid(measures))
-        spans = " The small figures are 95% intervals, from resampling items." * any(measures[0].intervals())
-        text.note(
-            f"{plural(len(ratings.once), 'rating')} of {plural(ratings.once['output'].nunique(), 'output')} by "
-            f"{plural(len(ratings.raters), 'rater')}. ★ is the best.{spans}"
-        )
-    by_dimension = {measure.dimension: measure for measure in measures[: len(ratings.dimensions)]}
-    measure = choose("A closer look at", by_dimension, "ratings:dimension")
-    left, right = st.columns(2, gap="large")
-    with left:
-        charts.show(
-            figures.score_chart(measure, measure.intervals(), systems, Display()),
-            "ratings:means",
-            "Each system's mean rating",
-        )
-    with right:
-        charts.show(_answers(ratings, measure.dimension), "ratings:answers", "The spread of answers for each system")
-    if len(by_dimension) > 1:
-        series = {system: [m.scores[k] for m in by_dimension.values()] for k, system in enumerate(measure.systems)}
-        title = "Standard deviations from the rater's mean" if normalised else "Mean rating"
-        charts.show(
-            charts.lines(series, list(by_dimension), systems, "Dimension", title),
-            "ratings:profile",
-            "Each system's profile across dimensions",
-        )
+    with table:
+        text.grid(means_grid(summary, normalised))
+        spans = " The small figures are 95% intervals." if any(summary.measures[0].intervals()) else ""
+        text.note(f"★ is the best, and ↓ means lower is better.{spans}")
+    _closer_look(summary, summary.standardised if normalised else summary.measures, systems)
+
+
+def results_view(ratings: Ratings, systems: Sequence[str], is_open: bool) -> None:
+    summary = _summary(ratings)
+    with st.spinner("Resampling"):
+        text.lead(summary.sentence)
+    counts = f"{plural(ratings.count, 'rating')} of {plural(ratings.outputs, 'output')}"
+    text.note(f"{counts} by {plural(len(ratings.raters), 'rater')}.{'' if is_open else ' ' + summary.advice}".strip())
+    if is_open and summary.advice:
+        text.callout(summary.advice)
+    for ranking in summary.rankings:
+        vote_results(ranking, ratings.texts, systems)
+    if summary.measures:
+        _means(summary, systems)

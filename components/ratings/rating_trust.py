@@ -1,6 +1,7 @@
 """Which metric agrees with people? The third view of the Ratings page."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import Any
 
 import pandas as pd
@@ -14,13 +15,15 @@ from scorelens.metrics import PRESETS, Dataset, Spec, UnavailableError, endpoint
 from scorelens.ratings import Ratings
 from scorelens.reports import figures
 from scorelens.reports.grid import Grid
+from scorelens.reports.markup import to_latex
 from scorelens.scoring import Result, Scores
 from scorelens.studies.results import StudyRatings
 from scorelens.workspace import evaluations
 from scorelens.workspace.evaluations import Evaluation
 
 from ..scores import scoring
-from ..scores.exports import export_button
+from ..scores.exports import download, export_button
+from ..scores.marked_errors import marked_errors
 from ..scores.metric_picker import display, metric_picker
 from ..scores.row_table import pick_row
 from ..scores.row_view import row_view
@@ -42,12 +45,27 @@ def _correlations(
     return Correlations.of(Scores(dataset, by_metric), ratings, coefficient)
 
 
-def _table(ranking: Ranking) -> Grid:
+def _table(found: Correlations, ranking: Ranking) -> Grid:
+    human, level = ranking.human, ranking.level
     rows = [
-        (s.measure.label, *(correlation(s.measure, ranking.human, ranking.level, name) for name in COEFFICIENTS))
+        (
+            s.measure.label,
+            *(correlation(s.measure, human, level, name) for name in COEFFICIENTS),
+            found.accuracy(s.measure, human.dimension, level),
+        )
         for s in ranking.standings
     ]
-    return Grid.plain(["Metric", *map(str.title, COEFFICIENTS)], rows, digits=3)
+    header = ["Metric", *map(str.title, COEFFICIENTS), "Pairwise accuracy"]
+    width = len(header) - 1 if level == "pooled" else len(header)
+    return Grid.plain(header[:width], [row[:width] for row in rows], digits=3)
+
+
+def _latex(table: Grid, ranking: Ranking, ratings: Ratings) -> None:
+    caption = f"Agreement with {ranking.human.label.lower()}, {LEVELS[ranking.level]}."
+    with st.popover("LaTeX", icon=":material/download:", type="tertiary"):
+        latex = to_latex(replace(table, footnotes=[caption, *ratings.all_notes]))
+        st.code(latex, language="latex", height=260)
+        download("This table", "which-metric.tex", latex, lambda: latex)
 
 
 def _scatter(points: pd.DataFrame, measure: Measure, human: Measure, systems: Sequence[str]) -> go.Figure:
@@ -106,6 +124,7 @@ def _rows(found: Correlations, ranking: Ranking, systems: Sequence[str]) -> None
         )
     point = points.loc[clicked.selection.points[0]["customdata"][0] if clicked.selection.points else listed]
     row_view(found.scores, int(point["row"]), dataset.systems.index(point["system"]), "trust", measure.label)
+    marked_errors([found.ratings], dataset, point["system"], int(point["row"]))
 
 
 def _map(found: Correlations) -> None:
@@ -143,14 +162,16 @@ def _verdict(scores: Scores, ratings: Ratings) -> tuple[Correlations, Ranking]:
         text.notes(note for note in (*found.ratings.notes, *found.left_out) if note not in ratings.notes)
     if not ranking.contenders:
         return found, ranking
-    left, right = st.columns([3, 2], gap="large")
+    left, right = st.columns(2, gap="large")
     with left:
         charts.show(figures.trust_chart(ranking), "trust:chart", "Each metric's correlation with the ratings")
     with right:
-        text.grid(_table(ranking))
+        text.grid(table := _table(found, ranking))
+        _latex(table, ranking, ratings)
     text.note(
         f"{_LEVEL_MEANINGS[level]} A correlation of 1 is perfect and 0 is none; the bars are 95% intervals. Pearson "
-        "compares values, Spearman ranks and Kendall pairs. The chart reverses metrics on which lower is better."
+        "compares values, Spearman ranks and Kendall pairs. Pairwise accuracy is the share of pairs ordered as people "
+        "do. Where lower is better, the chart reverses the sign, so that right is always better."
     )
     return found, ranking
 
@@ -162,7 +183,7 @@ def _judges(rated: StudyRatings) -> list[Spec]:
     except UnavailableError:
         return []
     specs = []
-    for dimension in rated.design.rubric if rated.design else ():
+    for dimension in (d for d in (rated.design.rubric if rated.design else ()) if d.kind == "scale"):
         anchors = "|".join(anchor.replace("|", "/") for anchor in dimension.anchors)
         wording = (
             {} if PRESETS.get(dimension.name) == dimension else {"question": dimension.question, "anchors": anchors}

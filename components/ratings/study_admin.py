@@ -5,6 +5,7 @@ import streamlit as st
 
 from scorelens.reports.files import to_csv
 from scorelens.reports.grid import Grid
+from scorelens.studies.recruiting import PROLIFIC_PARAMETER
 from scorelens.studies.study import Kind, Rater, Study
 from scorelens.wording import plural
 from scorelens.workspace import gathered, raters, studies
@@ -26,7 +27,7 @@ def _progress(study: Study) -> None:
     workspace = visitor.workspace()
     found, people = gathered.progress(workspace, study), raters.listed(workspace, study.id)
     target = study.design.raters_per_output
-    aim = f"{plural(target, 'rater')} per output" if target else "everyone rates everything"
+    aim = f"{plural(target, 'rater')} per card" if target else "everyone rates everything"
     text.lead(f"{found.done:,} of {found.wanted:,} cards are rated ({aim}).{' The study is closed.' * study.closed}")
     st.progress(found.done / found.wanted)
     if people:
@@ -50,9 +51,11 @@ def _set_join_link(study: Study, wanted: bool) -> None:
 
 
 def join_link(study: Study) -> None:
-    st.subheader("One link for a class", anchor=False)
+    st.subheader("One link for a class or a platform", anchor=False)
     if study.join_token:
-        sharing.link(f"/rate?join={study.join_token}")
+        # Prolific's placeholder. Other platforms add their parameter themselves.
+        is_prolific = study.design.recruiting.id_parameter == PROLIFIC_PARAMETER
+        sharing.link(f"/rate?join={study.join_token}" + ("&PROLIFIC_PID={{%PROLIFIC_PID%}}" if is_prolific else ""))
         st.button("Revoke the join link", on_click=_set_join_link, args=(study, False))
     else:
         st.caption("Everyone who opens it types a name and starts. The same browser resumes as the same rater.")
@@ -99,6 +102,18 @@ def _delete(study: Study) -> None:
         st.rerun()
 
 
+@dialog("Erase a rater's data?")
+def _erase(study: Study) -> None:
+    people = {rater.name: rater for rater in raters.listed(visitor.workspace(), study.id)}
+    name = st.selectbox("Rater to erase", list(people), index=None)
+    st.write(
+        "Their name, ratings and comments will be gone for good. Backups and exports made earlier still have them."
+    )
+    if st.button("Erase for good", type="primary", disabled=name is None) and name is not None:
+        raters.erase(visitor.workspace(), people[name])
+        st.rerun()
+
+
 def close_or_delete(study: Study) -> None:
     with st.container(horizontal=True):
         if study.kind is Kind.LIVE:
@@ -107,5 +122,7 @@ def close_or_delete(study: Study) -> None:
                 on_click=studies.set_closed,
                 args=(visitor.workspace(), study.id, not study.closed),
             )
+        if st.button("Erase a rater's data", type="tertiary"):
+            _erase(study)
         if st.button("Delete the study", type="tertiary"):
             _delete(study)

@@ -1,7 +1,10 @@
 """Choosing a study, and its ratings as of now."""
 
+from contextlib import suppress
+
 from scorelens.analysis.comparison import matched
 from scorelens.metrics import InputError
+from scorelens.ratings import Ratings
 from scorelens.studies.results import StudyRatings
 from scorelens.studies.study import Study
 from scorelens.teaching.examples import example, simulated_ratings
@@ -38,6 +41,16 @@ def ratings_of(view: EvaluationView) -> StudyRatings | None:
             continue
         found[study.title if study.title not in found else f"{study.title} ({number + 1})"] = candidate
     return choose("Ratings from", found | {"No study": None}, "compare:study") if found else None
+
+
+def marked_errors_of(view: EvaluationView) -> list[Ratings]:
+    """The ratings of each of the evaluation's studies in which errors are marked."""
+    found = []
+    for study in studies.listed(visitor.workspace()):
+        if study.evaluation_id == view.evaluation.id and any(d.kind == "spans" for d in study.design.rubric):
+            with suppress(InputError):  # none yet, or none of the rows in view
+                found.append(matched(view.dataset, rated(study).ratings))
+    return found
 
 
 def keep_fresh(shown: StudyRatings) -> None:

@@ -1,67 +1,98 @@
-"""Setting up a study, and editing its rubric."""
+"""Setting up a study from its purpose, and editing its wording."""
 
-from collections.abc import Sequence
+from dataclasses import replace
 
 import streamlit as st
 
+from scorelens.analysis.power import POWER
 from scorelens.analysis.resampling import DEFAULT_SEED
-from scorelens.metrics import PRESETS, STANDARD_RUBRIC, Dimension, InputError, digest
-from scorelens.studies.design import GUIDELINES, LOWERED_BY_GARBLING, Design
+from scorelens.metrics import Dataset, Dimension
+from scorelens.questions import KINDS
+from scorelens.studies.design import LOWERED_BY_GARBLING, Design
+from scorelens.studies.effort import Effort, effort
+from scorelens.studies.plan import possible_pairs
+from scorelens.studies.purposes import PURPOSES
 from scorelens.studies.study import Study
-from scorelens.wording import plural
+from scorelens.wording import duration, plural
 from scorelens.workspace import evaluations, studies
 
 from ..evaluate.view import nothing_saved, pick_evaluation
 from ..shell import text, visitor
 from ..shell.toolbar import remember
+from .rating_card import preview
+from .rubric_editor import rubric_editor
 
 DEFAULT_ITEMS = 30
+DEFAULT_PAIRS = 6
+_FIELDS = {"Source": "source", "Contexts": "contexts", "Reference": "references"}
 
 
-def _wording(dimension: Dimension, key: str) -> Dimension:
-    text.lead(dimension.name)
-    question = st.text_input("Question", dimension.question, key=f"{key}:question")
-    typed = st.text_area(
-        "What each point means, a line each, worst first",
-        "\n".join(dimension.anchors),
-        key=f"{key}:{dimension.points}",
-        height="content",
-    )
-    anchors = [line.strip() for line in typed.rstrip().split("\n")]
-    return Dimension(dimension.name, question.strip(), (*anchors, *[""] * (dimension.points - len(anchors))))
-
-
-def rubric_editor(rubric: Sequence[Dimension], key: str) -> tuple[Dimension, ...]:
-    known = PRESETS | {dimension.name: dimension for dimension in rubric}
-    chosen, typed = f"{key}:names", f"{key}:typed"
-    names: list[str] = st.session_state.setdefault(chosen, [dimension.name for dimension in rubric])
-
-    def add_typed() -> None:
-        if (name := st.session_state[typed].strip().lower()) and name not in st.session_state[chosen]:
-            st.session_state[chosen] = [*st.session_state[chosen], name]
-        st.session_state[typed] = ""
-
+def _pairing(design: Design, dataset: Dataset, key: str) -> Design:
     with st.container(horizontal=True, vertical_alignment="bottom"):
-        names = st.multiselect("Dimensions", list(dict.fromkeys([*known, *names])), key=chosen, select_all=False)
-        # A box of its own: in the multiselect, Enter would take whichever preset looks like what was typed.
-        st.text_input("Add your own", placeholder="Tone", key=typed, on_change=add_typed, width=180)
-        points = st.number_input("Scale points", 2, 9, rubric[0].points, key=f"{key}:points", width=140)
-        standard = {chosen: [dimension.name for dimension in STANDARD_RUBRIC]}
-        st.button("Use the five standard dimensions", on_click=st.session_state.update, args=(standard,))
-    custom = any(name not in known for name in names)
-    with st.expander("Wording of the questions and points", expanded=custom):
-        drafts = (
-            known.get(name, Dimension(name, f"How good is its {name}?", ("Very poor", "Very good"))).resized(points)
-            for name in names
+        baseline = st.selectbox(
+            "Pairs",
+            [None, *dataset.systems],
+            format_func=lambda system: "Any two, drawn evenly" if system is None else f"Each against {system}",
+            key=f"{key}:baseline",
         )
-        return tuple(_wording(dimension, f"{key}:{digest(dimension.name)}") for dimension in drafts)
+        most = max(1, len(possible_pairs(dataset.systems, baseline)))
+        pairs = st.number_input("Pairs per item", 1, most, min(most, DEFAULT_PAIRS), key=f"{key}:{most}", width=150)
+    return replace(design, baseline=baseline, pairs_per_item=pairs)
 
 
-def _require_even(rubric: Sequence[Dimension]) -> None:
-    if len({dimension.points for dimension in rubric}) > 1:
-        raise InputError(
-            "A dimension has more lines of wording than the scale has points. Remove some, or raise the scale."
-        )
+def _card_options(design: Design, dataset: Dataset, key: str) -> Design:
+    guidelines = st.text_area("Guidelines for raters", design.guidelines, key=f"{key}:guidelines")
+    layout = not design.has_pairs and st.segmented_control(
+        "Outputs are rated",
+        ["One at a time", "Side by side"],
+        default="One at a time",
+        required=True,
+        key=f"{key}:layout",
+    )
+    present = [label for label, field in _FIELDS.items() if field in dataset.given]
+    usual = [label for label in present if label != "Reference"] or present
+    shown = (
+        st.pills("Raters also see", present, selection_mode="multi", default=usual, key=f"{key}:shown")
+        if present
+        else []
+    )
+    about = "Garbled copies of real outputs. They show who is not reading, and never count in the results."
+    checks = st.number_input("Attention checks", 0, 50, 0, key=f"{key}:checks", help=about, width=180)
+    names = [dimension.name for dimension in design.rubric]
+    checked_by = [name for name in names if name in LOWERED_BY_GARBLING]
+    if checks:
+        checked_by = st.multiselect("A garbled text must do badly on", names, checked_by)
+    return replace(
+        design,
+        guidelines=guidelines,
+        side_by_side=layout == "Side by side",
+        show_source="Source" in shown,
+        show_contexts="Contexts" in shown,
+        show_reference="Reference" in shown,
+        checks=checks,
+        checked_by=tuple(checked_by),
+    )
+
+
+def _difference(dimension: Dimension, size: float) -> str:
+    summary = KINDS[dimension.kind].summary
+    if summary == "ranking":
+        return f"that one system wins {min(0.5 + size, 1):.0%} of votes against another"
+    if summary == "rate":
+        return f"a gap of {100 * size:.0f} percentage points in {dimension.name}"
+    return f"a gap of {size:.2g} {'penalty points' if summary == 'penalty' else f'points of {dimension.name}'}"
+
+
+def _say_effort(found: Effort) -> None:
+    cost = f"{plural(found.cards, 'card')}, about {duration(60 * found.minutes)} of raters' time in all."
+    if found.difference is None:
+        text.callout(f"{cost} That is too few items, or systems, to test a difference.")
+        return
+    text.callout(f"{cost} It can detect {_difference(found.dimension, found.difference)}.")
+    text.note(
+        f"That is with {POWER:.0%} power, and a usual spread among outputs and raters. Once ratings come in, Ratings "
+        "says how many more are needed from their real spread."
+    )
 
 
 def new_study() -> None:
@@ -72,96 +103,47 @@ def new_study() -> None:
     if evaluation is None:
         nothing_saved()
     whole, key = evaluations.load(workspace, evaluation), f"setup:{evaluation.id}"
+    purposes = list(PURPOSES)
+    purpose = st.segmented_control("Purpose", purposes, default=purposes[0], required=True, key=f"{key}:purpose")
     left, right = st.columns(2, gap="large")
     with left:
         name = st.text_input("Study name", evaluation.name, key=f"{key}:name")
+        design = Design(rubric_editor(PURPOSES[purpose].rubric, f"{key}:{purpose}"), PURPOSES[purpose].guidelines)
         systems = st.multiselect("Systems", whole.systems, placeholder="All", key=f"{key}:systems")
+        if design.has_pairs:
+            design = _pairing(design, whole.narrow(systems), key)
         with st.container(horizontal=True, vertical_alignment="bottom"):
-            items = st.number_input(
-                "Items to sample", 1, len(whole.items), min(DEFAULT_ITEMS, len(whole.items)), key=f"{key}:items"
-            )
-            seed = st.number_input("Sample seed", 0, value=DEFAULT_SEED, key=f"{key}:seed")
-            checks = st.number_input(
-                "Attention checks",
-                0,
-                50,
-                0,
-                key=f"{key}:checks",
-                help="Garbled copies of real outputs. They show who is not reading, and never count in the results.",
-            )
-        with st.container(horizontal=True, vertical_alignment="bottom"):
+            most = len(whole.items)
+            items = st.number_input("Items to sample", 1, most, min(DEFAULT_ITEMS, most), key=f"{key}:items")
             everyone = st.session_state.get(f"{key}:everyone", False)
-            raters = st.number_input("Raters per output", 1, 50, 3, key=f"{key}:raters", disabled=everyone, width=180)
-            st.checkbox("Everyone rates everything, as in a class", key=f"{key}:everyone")
-    with right:
-        guidelines = st.text_area("Guidelines for raters", GUIDELINES, key=f"{key}:guidelines", height=122)
-        layout = st.segmented_control(
-            "Outputs are rated",
-            ["One at a time", "Side by side"],
-            default="One at a time",
-            required=True,
-            key=f"{key}:layout",
-        )
-        present = [
-            label
-            for label, field in (("Source", "source"), ("Contexts", "contexts"), ("Reference", "references"))
-            if field in whole.given
-        ]
-        usual = [label for label in present if label != "Reference"] or present
-        shown = (
-            st.pills("Raters also see", present, selection_mode="multi", default=usual, key=f"{key}:shown")
-            if present
-            else []
-        )
-    rubric = rubric_editor([PRESETS["quality"]], key)
-    names = [dimension.name for dimension in rubric]
-    checked_by = [name for name in names if name in LOWERED_BY_GARBLING]
-    if checks:
-        checked_by = st.multiselect("A garbled text must do badly on", names, checked_by)
-    with st.container(horizontal=True, vertical_alignment="center"):
-        create = st.button("Create the study", type="primary")
-        st.caption(
-            f"Up to {plural(items * len(systems or whole.systems), 'output')}; identical "
-            "outputs of an item are rated once."
-        )
-    if create:
+            label = "Raters expected" if everyone else "Raters per card"
+            raters = st.number_input(label, 1, 2000 if everyone else 50, 3, key=f"{key}:raters:{everyone}")
+        st.checkbox("Everyone rates everything, as in a class", key=f"{key}:everyone")
+        with st.expander("Guidelines, layout and attention checks"):
+            design = _card_options(design, whole, f"{key}:{purpose}")
+            seed = st.number_input("Sample seed", 0, value=DEFAULT_SEED, key=f"{key}:seed", width=180)
+        design = replace(design, raters_per_output=None if everyone else raters, seed=seed)
         with text.refusals():
-            _require_even(rubric)
-            source, contexts, reference = (label in shown for label in ("Source", "Contexts", "Reference"))
-            design = Design(
-                rubric,
-                guidelines,
-                None if everyone else raters,
-                layout == "Side by side",
-                source,
-                contexts,
-                reference,
-                checks,
-                seed,
-                checked_by=tuple(checked_by),
-            )
-            remember(
-                "study",
-                studies.create(workspace, name, whole.narrow(systems, (), items, seed), design, evaluation.id).id,
-            )
-            st.session_state["setting_up"] = False
-            st.rerun()
+            design.validate()
+            sample = whole.narrow(systems, (), items, seed)
+            _say_effort(effort(sample, design, raters))
+            with right, st.container(border=True):
+                preview(sample, design)
+            if st.button("Create the study", type="primary"):
+                remember("study", studies.create(workspace, name, sample, design, evaluation.id).id)
+                st.session_state["setting_up"] = False
+                st.rerun()
 
 
 def edit_study(study: Study, begun: bool) -> None:
     guidelines = st.text_area("Guidelines for raters", study.design.guidelines, key=f"edit:{study.id}:guidelines")
     rubric = study.design.rubric
     if begun:
-        text.notes(
-            [
-                "Rating has begun, so the rubric is fixed.",
-                *(f"{d.name} (1 to {d.points}): {d.question}" for d in rubric),
-            ]
-        )
+        asked = (f"{d.name} ({KINDS[d.kind].label.lower()}): {d.question}" for d in rubric)
+        text.notes(["Rating has begun, so the rubric is fixed.", *asked])
     else:
         rubric = rubric_editor(rubric, f"edit:{study.id}")
     if st.button("Save changes"):
         with text.refusals():
-            _require_even(rubric)
             studies.revise(visitor.workspace(), study.id, guidelines, rubric)
             text.callout("Saved.", "success")

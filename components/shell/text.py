@@ -2,12 +2,13 @@
 nothing a user wrote, nor any message that quotes it, goes into those: it goes through here, or a select box."""
 
 import html
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from functools import cache
 from importlib.resources import files
+from itertools import pairwise
 from pathlib import Path
-from typing import Literal
+from typing import Literal, NamedTuple
 
 import streamlit as st
 from markdown_it import MarkdownIt
@@ -77,6 +78,25 @@ def readable(text: str, label: str = "", rendered: bool = False) -> None:
     if rendered and text.strip():
         body = f'<div class="sl-markdown sl-readable" dir="auto" tabindex="0">{_MARKDOWN.render(text)}</div>'
     st.html(_paragraph("sl-label", label) + body if label else body)
+
+
+class Mark(NamedTuple):
+    start: int
+    end: int
+    is_major: bool
+
+
+def marked(label: str, text: str, marks: Sequence[Mark]) -> None:
+    """Marks may overlap."""
+    parts = []
+    for start, end in pairwise(sorted({0, len(text), *(edge for mark in marks for edge in (mark.start, mark.end))})):
+        covering = [mark.is_major for mark in marks if mark.start <= start < mark.end]
+        part, kind = html.escape(text[start:end]), "sl-major" if any(covering) else "sl-partial"
+        parts.append(f'<span class="{kind}">{part}</span>' if covering else part)
+    st.html(
+        _paragraph("sl-label", label)
+        + f'<div class="sl-text sl-readable" dir="auto" tabindex="0">{"".join(parts)}</div>'
+    )
 
 
 def notes(texts: Iterable[str]) -> None:

@@ -7,12 +7,15 @@ from pathlib import Path
 
 @dataclass(frozen=True)
 class Dimension:
-    """`anchors` describes each point of the scale, from 1 upwards."""
+    """`anchors` describes each point of the scale, from 1 upwards. `kind` is the kind of question, and `categories`
+    are those that a marked error can have."""
 
     name: str
     question: str
     anchors: tuple[str, ...]
     lower_is_better: bool = False
+    kind: str = "scale"
+    categories: tuple[str, ...] = ()
 
     @property
     def points(self) -> int:

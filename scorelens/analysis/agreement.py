@@ -29,17 +29,18 @@ _STRENGTHS = (
 
 
 class DimensionAgreement:
-    """Each figure is computed when it is first asked for."""
+    """Each figure is computed when it is first asked for. `level` is the one of alpha that suits the question."""
 
     def __init__(self, ratings: Ratings, dimension: str, seed: int = DEFAULT_SEED) -> None:
         self.dimension, self.scale, self._seed = dimension, ratings.scales[dimension], seed
-        table = ratings.by_rater(dimension)
+        self.kind, table = ratings.kind(dimension), ratings.by_rater(dimension)
+        self.level = self.kind.level
         self.raters: list[str] = list(table.columns)
         self._values = table.to_numpy(float)
         self._counts = coefficients.point_counts(self._values, self.scale)
         self._coincidences = coefficients.coincidences(self._counts)
         self._paired = self._counts.sum(axis=1) > 1
-        self._items = ratings.once.drop_duplicates("output").set_index("output")["item"][table.index].to_numpy()
+        self._items = ratings.units(dimension).groupby("output")["item"].first()[table.index].to_numpy()
         self._equal = coefficients.equally_rated(self._values)
         self.outputs = int(self._paired.sum())
 
@@ -49,13 +50,14 @@ class DimensionAgreement:
 
     @cached_property
     def interval(self) -> Interval | None:
-        """Of ordinal alpha, resampling items with all their outputs."""
+        """Of alpha at its own level, resampling items with all their outputs."""
         items, owners = np.unique(self._items[self._paired], return_inverse=True)
-        if len(items) < MIN_ROWS or self.alpha["ordinal"] is None:
+        if len(items) < MIN_ROWS or self.alpha[self.level] is None:
             return None
         counts = self._counts[self._paired]
         blocks = bootstrap_weights(len(items), RESAMPLES, self._seed, len(owners) // len(items))
-        return interval(np.concatenate([coefficients.resampled_alpha(counts, block[:, owners]) for block in blocks]))
+        found = [coefficients.resampled_alpha(counts, block[:, owners], self.scale, self.level) for block in blocks]
+        return interval(np.concatenate(found))
 
     @cached_property
     def exact(self) -> float | None:
@@ -105,21 +107,21 @@ class DimensionAgreement:
             with_them = self._counts[shared]
             without = with_them - coefficients.point_counts(own[shared, None], self.scale)
             rest = self._coincidences - coefficients.coincidences(with_them) + coefficients.coincidences(without)
-            rows.append((name, int((~np.isnan(own)).sum()), bias, coefficients.alpha(rest, self.scale)))
+            rows.append((name, int((~np.isnan(own)).sum()), bias, coefficients.alpha(rest, self.scale, self.level)))
         return pd.DataFrame(rows, columns=["rater", "ratings", "bias", "alpha_without"])
 
     @property
     def notes(self) -> list[str]:
-        ordinal, used = self.alpha["ordinal"], self._counts[self._paired].sum(axis=0)
+        alpha, used = self.alpha[self.level], self._counts[self._paired].sum(axis=0)
         if not self.outputs:
             return ["Agreement is n/a: no output has been rated by two people."]
-        if ordinal is None:
+        if alpha is None:
             return [
                 f"Alpha is n/a: everyone gave {self.scale[used.argmax()]:g}, so there is no "
                 "variation to agree on. Raw agreement is 100%."
             ]
         notes = []
-        if ordinal < TENTATIVE and used.max() >= 0.8 * used.sum():
+        if alpha < TENTATIVE and used.max() >= 0.8 * used.sum():
             notes.append(
                 f"Alpha is low although raw agreement is {self.exact:.0%}: {used.max() / used.sum():.0%} of ratings "
                 f"are {self.scale[used.argmax()]:g}, so chance alone would often agree. Gwet's AC1, which allows for "
@@ -134,16 +136,15 @@ class DimensionAgreement:
 
     @property
     def sentence(self) -> str:
-        ordinal = self.alpha["ordinal"]
-        if ordinal is None:
+        alpha = self.alpha[self.level]
+        if alpha is None:
             return self.notes[0]
-        strength = next(words for least, words in _STRENGTHS if ordinal >= least)
+        strength = next(words for least, words in _STRENGTHS if alpha >= least)
         span = f" ({number(self.interval[0])} to {number(self.interval[1])})" if self.interval else ""
         topic = "" if self.dimension == "rating" else f" on {self.dimension}"
-        return (
-            f"Raters {strength}{topic}: alpha is {number(ordinal)}{span}, and "
-            f"{self.exact:.0%} of pairs of ratings are the same."
-        )
+        kappa = f", Fleiss' kappa is {number(self.others['fleiss_kappa'])}" if self.level == "nominal" else ""
+        same = "" if self.level == "interval" else f", and {self.exact:.0%} of pairs of ratings are the same"
+        return f"Raters {strength}{topic}: alpha is {number(alpha)}{span}{kappa}{same}."
 
     def figures(self) -> dict[str, Any]:
         """Those that are about all raters together."""
@@ -153,6 +154,7 @@ class DimensionAgreement:
             "outputs": self.outputs,
             "raters": len(self.raters),
             "alpha": self.alpha,
+            "level": self.level,
             "low": low,
             "high": high,
         }

@@ -50,15 +50,16 @@ def alpha(coincident: Floats, scale: Sequence[float], level: Level = "ordinal") 
     return float(1 - (totals.sum() - 1) * (coincident * distances).sum() / (totals @ distances @ totals))
 
 
-def resampled_alpha(counts: Floats, weights: Floats) -> Floats:
-    """Ordinal alpha under each weighting [resample, output] of outputs that all have two ratings or more.
+def resampled_alpha(counts: Floats, weights: Floats, scale: Sequence[float], level: Level) -> Floats:
+    """Ordinal or interval alpha, which on two points is the nominal one too, under each weighting [resample, output]
+    of outputs that all have two ratings or more.
 
     The squared differences among m numbers add up to m times the sum of their squares, less their sum squared.
     """
     totals, raters = weights @ counts, counts.sum(axis=1)
-    ranks, size = _midranks(totals), totals.sum(axis=1)
-    within = raters * (ranks**2 @ counts.T) - (ranks @ counts.T) ** 2
-    overall = size * (totals * ranks**2).sum(axis=1) - (totals * ranks).sum(axis=1) ** 2
+    places, size = _midranks(totals) if level == "ordinal" else np.array(scale), totals.sum(axis=1)
+    within = raters * (places**2 @ counts.T) - (places @ counts.T) ** 2
+    overall = size * (totals * places**2).sum(axis=1) - (totals * places).sum(axis=1) ** 2
     varied = np.count_nonzero(totals, axis=1) > 1
     return 1 - ratio((size - 1) * ((weights * within) @ (1 / (raters - 1))), overall * varied, np.nan)
 

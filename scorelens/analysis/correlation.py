@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+from numpy.typing import NDArray
 
 from scorelens.metrics import Dataset, Floats, memoized, parse, ratio, require_known
 from scorelens.ratings import Ratings
@@ -15,6 +16,7 @@ from scorelens.wording import listing, number
 
 from .association import COEFFICIENTS, across_columns, weighted
 from .measure import Measure
+from .preferences import VoteRanking
 from .resampling import DEFAULT_SEED, MIN_ROWS, RESAMPLES, Interval, bootstrap_weights, interval, mean_of_defined
 
 LEVELS = {"item": "within items", "pooled": "pooled", "system": "by system"}
@@ -23,25 +25,37 @@ BASELINE = "length"
 _TOO_MANY_FOR_CHANCE = 50
 
 
-def _coefficients(metric: Measure, human: Measure, level: str, coefficient: str, weights: Floats) -> Floats:
-    """The correlation under each weighting of the rated items."""
-    items = ~np.isnan(human.rows).all(axis=1)
+def _rated_rows(metric: Measure, human: Measure) -> tuple[Floats, Floats, NDArray[np.bool_], list[int]]:
+    """The metric's and people's rows [rated item, rated system], and where those are among the metric's."""
+    items = np.asarray(~np.isnan(human.rows).all(axis=1))
     columns = [metric.systems.index(system) for system in human.systems]
-    x, y = metric.rows[items][:, columns], human.rows[items]
+    return metric.rows[items][:, columns], human.rows[items], items, columns
+
+
+def _system_scores(metric: Measure, human: Measure, weights: Floats) -> tuple[Floats, Floats]:
+    """The metric's and people's [weighting, system], on the outputs that have both."""
+    x, y, items, columns = _rated_rows(metric, human)
     both = ~np.isnan(x) & ~np.isnan(y)
-    if len(columns) < MIN_SYSTEMS[level]:
-        return np.full(len(weights), np.nan)
-    if level == "pooled":
-        return weighted(x[both], y[both], weights[:, np.nonzero(both)[0]], coefficient)
-    if level == "item":
-        each = across_columns(x, y, coefficient)
-        return ratio(weights @ np.nan_to_num(each), weights @ ~np.isnan(each), np.nan)
     drawn = weights @ both
     ours, theirs = (ratio(weights @ np.where(both, v, 0), drawn, np.nan) for v in (x, y))
     if metric.additive:  # a system's score is its corpus score, which for BLEU is not the mean of its rows
         stats = (np.where(both[:, [k]], metric.stats[column][items], 0) for k, column in enumerate(columns))
         ours = np.where(drawn > 0, np.column_stack([metric.aggregate(weights @ one) for one in stats]), np.nan)
-    return across_columns(ours, theirs.round(12), coefficient)
+    return ours, theirs.round(12)
+
+
+def _coefficients(metric: Measure, human: Measure, level: str, coefficient: str, weights: Floats) -> Floats:
+    """The correlation under each weighting of the rated items."""
+    if len(human.systems) < MIN_SYSTEMS[level]:
+        return np.full(len(weights), np.nan)
+    if level == "system":
+        return across_columns(*_system_scores(metric, human, weights), coefficient)
+    x, y, _, _ = _rated_rows(metric, human)
+    if level == "pooled":
+        both = ~np.isnan(x) & ~np.isnan(y)
+        return weighted(x[both], y[both], weights[:, np.nonzero(both)[0]], coefficient)
+    each = across_columns(x, y, coefficient)
+    return ratio(weights @ np.nan_to_num(each), weights @ ~np.isnan(each), np.nan)
 
 
 def _rated_items(human: Measure) -> int:
@@ -204,6 +218,41 @@ class Correlations:
         standings.sort(key=lambda standing: 2 if standing.agreement is None else -standing.agreement)
         return Ranking(human, level, self.coefficient, standings, self.yardstick(dimension, level))
 
+    @memoized(4)
+    def _people(self, dimension: str) -> tuple[Measure, pd.DataFrame, Floats]:
+        """How people order outputs and systems: pairs [row, first, second, lead] of outputs, and systems' scores."""
+        human, rows = self.human(dimension), self.scores.dataset.rows
+        if not self.ratings.kind(dimension).is_about_a_pair:
+            first, second = np.triu_indices(len(human.systems), 1)
+            leads = human.sign * (human.rows[:, first] - human.rows[:, second])
+            row, pair = np.nonzero(~np.isnan(leads))
+            pairs = pd.DataFrame({"row": row, "first": first[pair], "second": second[pair], "lead": leads[row, pair]})
+            return human, pairs, human.sign * np.array(human.scores, float)
+        votes = self.ratings.votes(dimension)
+        left, right = (pd.Index(human.systems).get_indexer(pd.Index(votes[side])) for side in ("left", "right"))
+        each = {"row": votes["item"].map(rows), "first": np.minimum(left, right), "second": np.maximum(left, right)}
+        leads = (votes["share"].to_numpy() - 0.5) * np.sign(right - left)
+        pairs = pd.DataFrame(each | {"lead": leads}).groupby(list(each), as_index=False).sum()
+        ranking = VoteRanking(votes, dimension)
+        return human, pairs, np.array(pd.Series(ranking.strengths, ranking.systems).reindex(human.systems), float)
+
+    def accuracy(self, metric: Measure, dimension: str, level: str) -> float | None:
+        """The share of pairs, of one item's outputs or of systems, that the metric orders as people do. Pairs that
+        people tie are left out, and one that the metric ties counts half."""
+        if level == "pooled":
+            return None
+        human, pairs, theirs = self._people(dimension)
+        columns = [metric.systems.index(system) for system in human.systems]
+        if level == "item":
+            ours, (row, first, second) = metric.rows[:, columns], pairs[["row", "first", "second"]].to_numpy(int).T
+            ours_lead, their_lead = ours[row, first] - ours[row, second], pairs["lead"].to_numpy()
+        else:
+            ours = _system_scores(metric, human, np.ones((1, _rated_items(human))))[0][0]
+            ours_lead, their_lead = np.subtract.outer(ours, ours), np.subtract.outer(theirs, theirs)
+        decided = (np.abs(their_lead) > 1e-9) & ~np.isnan(ours_lead)
+        agreeing = np.sign(metric.sign * ours_lead[decided].round(9)) * np.sign(their_lead[decided])
+        return float(agreeing.mean() + 1) / 2 if decided.any() else None
+
     def between_metrics(self) -> pd.DataFrame:
         """Each metric against each other, pooled over rows."""
         columns = {metric.label: metric.sign * metric.rows.ravel() for metric in (*self.metrics, *self.baseline)}
@@ -240,6 +289,7 @@ class Correlations:
                         {"metric": metric.name, "dimension": dimension, "level": level}
                         | values
                         | {"low": low, "high": high, "signature": metric.signature}
+                        | {"accuracy": self.accuracy(metric, dimension, level)}
                     )
             return found
 

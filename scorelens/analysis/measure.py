@@ -11,7 +11,16 @@ from numpy.typing import NDArray
 from scorelens.metrics import Floats, Scale, memoized, ratio
 from scorelens.scoring import Result
 
-from .resampling import DEFAULT_SEED, MIN_ROWS, RESAMPLES, Interval, bootstrap_weights, interval, weighted_totals
+from .resampling import (
+    DEFAULT_SEED,
+    MIN_ROWS,
+    RESAMPLES,
+    Interval,
+    bootstrap_weights,
+    interval,
+    weighted_totals,
+    wilson,
+)
 
 if TYPE_CHECKING:
     from scorelens.ratings import Ratings
@@ -42,7 +51,7 @@ class Summary:
 class Measure:
     """`stats` is a matrix [item, statistic] per system and `rows` is [item, system]; NaN is undefined.
 
-    `dimension` is set only for ratings.
+    `dimension` is set only for ratings. Each row of a `rate` is a share of yeses.
     """
 
     name: str
@@ -56,6 +65,7 @@ class Measure:
     scores: Sequence[float | None]
     additive: bool = True
     dimension: str = ""
+    rate: bool = False
 
     @staticmethod
     def of_results(results: Sequence[Result]) -> "Measure":
@@ -84,6 +94,7 @@ class Measure:
             _mean,
             scores,
             dimension=name,
+            rate=ratings.kind(name).summary == "rate",
         )
 
     @property
@@ -121,7 +132,7 @@ class Measure:
         return best if self.scale.higher_is_better is not None and len(best) < len(signed) else []
 
     def intervals(self, seed: int = DEFAULT_SEED) -> list[Interval | None]:
-        """Each system's 95% bootstrap interval, over the items on which it is defined."""
+        """Each system's 95% interval, over the items on which it is defined."""
         return self._resample(seed)
 
     def summary(self, intervals: Sequence[Interval | None] = ()) -> Summary:
@@ -130,6 +141,9 @@ class Measure:
 
     @memoized(4)
     def _resample(self, seed: int) -> list[Interval | None]:
+        if self.rate:  # items, not ratings, are counted, since ratings of one item are not independent
+            sizes = (~np.isnan(self.rows)).sum(axis=0).tolist()
+            return [None if score is None else wilson(score, n) for score, n in zip(self.scores, sizes, strict=True)]
         used = ~np.isnan(self.rows).all(axis=1)
         if not self.additive or used.sum() < MIN_ROWS:
             return [None] * len(self.systems)

@@ -41,12 +41,25 @@ def weighted_totals(weights: Iterator[Floats], stats: Sequence[Floats]) -> Float
     return np.stack(np.hsplit(np.concatenate([block @ side_by_side for block in weights]), len(stats)))
 
 
-def interval(values: Floats) -> Interval | None:
-    """The middle 95% of the resampled values, unless most of them are undefined."""
+def interval(values: Floats, items: int | None = None) -> Interval | None:
+    """The middle 95% of the resampled values, unless most of them are undefined. Given the number of `items`, it is
+    widened as Student's t would be (Hesterberg, 2015)."""
     defined = values[np.isfinite(values)]
     if len(defined) < len(values) / 2 or not len(defined):
         return None
-    low, high = np.percentile(defined, [2.5, 97.5])
+    tail = 2.5
+    if items:
+        special = library("scipy.special")
+        tail = 100 * special.ndtr(np.sqrt(items / (items - 1)) * special.stdtrit(items - 1, 0.025))
+    low, high = np.percentile(defined, [tail, 100 - tail])
+    return float(low), float(high)
+
+
+def wilson(share: float, size: int) -> Interval:
+    """Wilson's 95% interval of a share."""
+    z = 1.959963984540054
+    middle, half = share + z**2 / (2 * size), z * np.sqrt(share * (1 - share) / size + z**2 / (4 * size**2))
+    low, high = np.clip((middle + np.array([-half, half])) / (1 + z**2 / size), 0, 1)
     return float(low), float(high)
 
 

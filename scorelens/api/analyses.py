@@ -11,6 +11,7 @@ from scorelens.analysis.diagnosis import Diagnosis, Thresholds
 from scorelens.analysis.resampling import DEFAULT_SEED
 from scorelens.analysis.slices import Slices
 from scorelens.metrics import Dataset, InputError, require_known
+from scorelens.ratings import Ratings
 from scorelens.scoring import Scores
 from scorelens.workspace import Workspace
 
@@ -21,12 +22,10 @@ from .scoring import Metrics, loaded, score, scored, specs_of
 if TYPE_CHECKING:
     from scorelens.analysis.agreement import Agreement
     from scorelens.analysis.correlation import Correlations
-    from scorelens.ratings import Ratings
+    from scorelens.analysis.rating_summary import RatingSummary
 
 
 def _ratings(data: "Ratings | Tabular", workspace: Workspace | None) -> "Ratings":
-    from scorelens.ratings import Ratings
-
     return data if isinstance(data, Ratings) else load_ratings(data, workspace=workspace)
 
 
@@ -56,6 +55,15 @@ def agreement(
     from scorelens.analysis.agreement import Agreement
 
     return Agreement.of(_ratings(ratings, workspace), seed)
+
+
+def ratings(
+    ratings: "Ratings | Tabular", *, seed: int = DEFAULT_SEED, workspace: Workspace | None = None
+) -> "RatingSummary":
+    """What people said of each system: means, pass rates and MQM penalties, and a ranking from votes."""
+    from scorelens.analysis.rating_summary import RatingSummary
+
+    return RatingSummary(_ratings(ratings, workspace), seed)
 
 
 def correlate(

@@ -9,7 +9,7 @@ from scorelens import api, inputs
 from scorelens.analysis.comparison import measures
 from scorelens.analysis.diagnosis import OUTCOMES
 from scorelens.api.analyses import check_report_file, with_stages
-from scorelens.api.loading import STUDY, names_stored
+from scorelens.api.loading import SAVED, STUDY, names_stored
 from scorelens.api.scoring import destination, specs_of
 from scorelens.metrics import Dataset, Option, Spec, one_per_family
 from scorelens.reports.grid import Display, Grid, comparison_grid, pair_grid, score_grid, signatures
@@ -115,6 +115,25 @@ def retrieval(**arguments: Any) -> None:
     _emit_scores(_score(dataset, arguments["metrics"] or api.RETRIEVAL_METRICS, arguments), arguments["style"])
 
 
+@click.command("ratings")
+@click.argument("ratings")
+@options.RATING
+@options.READING
+@options.SEED
+@options.FORMAT
+def summarise_ratings(**arguments: Any) -> None:
+    """Sum up what people said: means, pass rates and MQM penalties, or a ranking from votes."""
+    from scorelens.reports.rating_grids import summary_grids
+
+    found = api.ratings(reading.ratings(arguments), seed=arguments["seed"])
+    say(found.notes)
+    document, leans = found.to_dict(), [lean for r in found.rankings for lean in r.leans(found.ratings.texts)]
+    if arguments["style"] == "csv":
+        document = {"rows": document["means"] + document["ranking"]}
+    sentences = filter(None, [found.sentence, found.advice, *(lean.sentence for lean in leans)])
+    emit(arguments["style"], document, "rows", lambda: summary_grids(found), sentences)
+
+
 @click.command()
 @click.argument("ratings")
 @options.RATING
@@ -140,7 +159,7 @@ def agreement(**arguments: Any) -> None:
 @click.command()
 @options.TEXTS
 @options.SCORING
-@click.option("--ratings", required=True, metavar="RATINGS")
+@click.option("--ratings", metavar="RATINGS", help="A file, or study:NAME. [default: the input, if it is one file]")
 @click.option(
     "--coefficient",
     type=click.Choice(["pearson", "spearman", "kendall"]),
@@ -153,7 +172,9 @@ def correlate(**arguments: Any) -> None:
     """Find which metric agrees with people."""
     from scorelens.reports.rating_grids import correlation_grid
 
-    ratings = reading.ratings(arguments)
+    if not arguments["ratings"] and (len(arguments["tables"]) != 1 or names_stored(arguments["tables"][0], SAVED)):
+        raise click.UsageError("Missing option '--ratings'.")
+    ratings = reading.ratings(arguments | {"ratings": arguments["ratings"] or arguments["tables"][0]})
     scores = _scored(arguments)
     found = api.correlate(scores, ratings=ratings, coefficient=arguments["coefficient"], seed=arguments["seed"])
     say([*scores.notes, *found.notes])
@@ -227,4 +248,4 @@ def report(**arguments: Any) -> None:
     click.echo(f"Wrote {arguments['file']}.", err=True)
 
 
-COMMANDS = (score, compare, retrieval, agreement, correlate, slices, diagnose, report)
+COMMANDS = (score, compare, retrieval, summarise_ratings, agreement, correlate, slices, diagnose, report)

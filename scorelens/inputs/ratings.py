@@ -7,12 +7,15 @@ from dataclasses import replace
 import pandas as pd
 
 from scorelens.metrics import PRESETS, InputError
+from scorelens.questions import KINDS, yes_no
 from scorelens.ratings import COLUMNS, Ratings
 from scorelens.wording import listing, plural
 
 from . import cells, scales
+from .file import File
+from .formats import RATING_FORMATS
 from .roles import RATING_ROLES, Mapped
-from .table import IGNORE, Cell, Table, plain_name
+from .table import IGNORE, Cell, Source, Table, plain_name
 
 LAYOUTS = {
     "dimensions": "A column per dimension",
@@ -20,7 +23,7 @@ LAYOUTS = {
     "counts": "A column per scale point, holding counts",
 }
 ONLY_DIMENSION = "rating"
-_SCALE = " scale"
+_SCALE, _DETAIL = " scale", " detail"
 _PROSE = ("summary", "text", "note", "notes")
 
 
@@ -49,7 +52,9 @@ def _evident_roles(table: Table) -> dict[str, str]:
     for column, found in table.columns.items():
         if found and scales.stated_scale(found[0]):
             roles[column] = "scale"
-            roles |= dict.fromkeys({column[: -len(_SCALE)]} & table.columns.keys(), "value")
+            name = column[: -len(_SCALE)]
+            beside = {name: "value", f"{name}{_DETAIL}".strip(): "detail"}
+            roles |= {other: role for other, role in beside.items() if other in table.columns}
         elif plain_name(column) in _PROSE and cells.is_numeric(list(found)):
             roles[column] = "value"
     return roles
@@ -139,6 +144,10 @@ def _values(mapped: Mapped, order: Sequence[str]) -> dict[str, list[float | None
 
     found = {}
     for column in mapped.columns("value"):
+        said = [" ".join(cells.flatten(cell)).strip().casefold() for cell in table.columns[column]]
+        if not order and any(said) and all(word in yes_no.WORDS or cells.is_blank_number(word) for word in said):
+            found[column] = list(map(yes_no.WORDS.get, said))
+            continue
         before = len(words)
         found[column] = [value(cell) for cell in table.columns[column]]
         if len(words) > before and (order or any(v is not None for v in found[column])):
@@ -168,6 +177,46 @@ def _stated_scales(mapped: Mapped) -> dict[str, scales.StatedScale]:
     return {name: scale for name, scale in found.items() if scale}
 
 
+def _details(mapped: Mapped, column: str) -> Sequence[str]:
+    own = [name for name in mapped.columns("detail") if name in (f"{column}{_DETAIL}", "detail")]
+    return [str(cell or "") for cell in mapped.table.columns[own[0]]] if own else [""] * len(mapped.table)
+
+
+def _with_scales(mapped: Mapped, frame: pd.DataFrame, notes: Sequence[str], bounds: tuple[int, int] | None) -> Ratings:
+    table, stated = mapped.table, _stated_scales(mapped)
+    found = {
+        str(name): scales.kind_and_points(table.name, values, stated.get(str(name)), bounds)
+        for name, values in frame.groupby("dimension", sort=False)["value"]
+    }
+    simulated = any(
+        plain_name(c) == "simulated" and str(given[0]).lower() == "true" for c, given in table.columns.items()
+    )
+    columns = [*COLUMNS, "detail"] if (frame["detail"] != "").any() else list(COLUMNS)
+    ratings = Ratings(
+        frame[columns].reset_index(drop=True),
+        {name: points for name, (_, points) in found.items()},
+        tuple(notes),
+        simulated,
+        (f"read as {table.tool}",) if table.tool else (),
+        lower_is_better=frozenset(name for name in found if name in stated and stated[name].lower_is_better),
+        stated=frozenset(found if bounds else found.keys() & stated.keys()),
+        kinds={name: kind for name, (kind, _) in found.items()},
+    )
+    for name, (kind, _) in found.items():
+        _require_details(table.name, ratings, name, KINDS[kind].summary)
+    return ratings
+
+
+def _require_details(file: str, ratings: Ratings, dimension: str, summary: str) -> None:
+    try:
+        if summary == "ranking" and ratings.votes(dimension).empty:
+            raise ValueError
+        if summary == "penalty":
+            ratings.errors(dimension)
+    except (ValueError, TypeError, KeyError):
+        raise InputError(f'{file}: the detail of "{dimension}" is missing or was changed. Export it again.') from None
+
+
 def _without_summary_rows(mapped: Mapped) -> Mapped:
     table, size = mapped.table, len(mapped.table)
     labels = [table.columns[column] for role in ("id", "rater") for column in mapped.columns(role)]
@@ -179,6 +228,13 @@ def _without_summary_rows(mapped: Mapped) -> Mapped:
     columns = {name: column[:size] for name, column in table.columns.items()}
     shorter = replace(table, columns=columns, numbers=table.numbers[:size])
     return replace(mapped, table=shorter, notes=(*mapped.notes, note))
+
+
+def ratings_within(source: Source) -> Ratings | None:
+    """Those of a file that holds texts and ratings at once."""
+    tool = next(found for found in RATING_FORMATS if found.name == "mqm-errors")
+    file = File(source, RATING_ROLES.known)
+    return read_ratings(guess_ratings(tool.table(file), {})) if tool.recognises(file) else None
 
 
 def read_ratings(
@@ -205,21 +261,22 @@ def read_ratings(
     systems, raters = _names(mapped, "system", [""] * size), _names(mapped, "rater", ["rater"] * size)
     outputs = _names(mapped, "output", [f"{len(i)}:{i}{s}" for i, s in zip(ids, systems, strict=True)])
     notes = [*table.notes, *mapped.notes]
-    rows: list[tuple[str, str, str, str, str, float, int]] = []
+    rows: list[tuple[str, str, str, str, str, float, str, int]] = []
     for point, (column, values) in enumerate(_values(mapped, order).items(), 1):
         title = _as_dimension(column)
         dimensions = _names(mapped, "dimension", [title if layout == "dimensions" else ONLY_DIMENSION] * size)
+        details = _details(mapped, column)
         for row, value in enumerate(values):
             key, dimension = (ids[row], systems[row], outputs[row]), dimensions[row].lower()
             if value is not None and layout == "counts":
                 if not 0 <= value <= 1000:
                     raise table.error(row, f'"{column}" is not a count from 0 to 1,000.')
-                rows += [(*key, "", dimension, float(point), row)] * int(value)
+                rows += [(*key, "", dimension, float(point), "", row)] * int(value)
             elif value is not None:
-                rows.append((*key, title if layout == "raters" else raters[row], dimension, value, row))
+                rows.append((*key, title if layout == "raters" else raters[row], dimension, value, details[row], row))
     if not rows:
         raise InputError(f"{table.name} holds no ratings.")
-    frame = pd.DataFrame(rows, columns=[*COLUMNS, "row"])
+    frame = pd.DataFrame(rows, columns=[*COLUMNS, "detail", "row"])
     if layout == "counts":
         frame["rater"] = "position " + (frame.groupby(["output", "dimension"]).cumcount() + 1).astype(str)
         notes.append(
@@ -230,7 +287,7 @@ def read_ratings(
             f"{table.name}: there is no rater column, so each of these is a rater: {listing(mapped.columns('value'))}."
         )
     distinct = frame.drop_duplicates(list(COLUMNS))
-    if len(clashes := distinct[distinct.duplicated(["item", "system", "rater", "dimension"])]):
+    if len(clashes := distinct[distinct.duplicated(["item", "system", "output", "rater", "dimension"])]):
         clash = clashes.iloc[0]
         raise table.error(
             clash["row"],
@@ -239,23 +296,4 @@ def read_ratings(
         )
     if len(distinct) < len(frame):
         notes.append(f"{table.name}: {plural(len(frame) - len(distinct), 'repeated rating')} counted once.")
-    bounds = (1, len(order)) if order else bounds
-    stated = _stated_scales(mapped)
-    stated_bounds = {name: (scale.low, scale.high) for name, scale in stated.items()}
-    points = {
-        str(name): scales.points(table.name, found, bounds or stated_bounds.get(str(name)))
-        for name, found in distinct.groupby("dimension", sort=False)["value"]
-    }
-    simulated = any(
-        plain_name(c) == "simulated" and str(found[0]).lower() == "true" for c, found in table.columns.items()
-    )
-    reading = (f"read as {table.tool}",) if table.tool else ()
-    return Ratings(
-        distinct[list(COLUMNS)].reset_index(drop=True),
-        points,
-        tuple(notes),
-        simulated,
-        reading,
-        lower_is_better=frozenset(name for name in points if name in stated and stated[name].lower_is_better),
-        stated=frozenset(points if bounds else points.keys() & stated.keys()),
-    )
+    return _with_scales(mapped, distinct, notes, (1, len(order)) if order else bounds)

@@ -5,15 +5,18 @@ from collections.abc import Collection
 from typing import NamedTuple
 
 from scorelens.metrics import InputError
+from scorelens.questions import KINDS
 
 from .table import Cell
 
 MAX_POINTS = 101
 _NUMBER = r"-?\d+(?:\.\d+)?"
-_STATED = re.compile(rf"'?({_NUMBER}) to ({_NUMBER}), (higher|lower) is better", re.IGNORECASE)
+_KINDS = {kind.label.lower(): name for name, kind in KINDS.items()}
+_STATED = re.compile(rf"'?(?:({'|'.join(_KINDS)}): )?({_NUMBER}) to ({_NUMBER}), (higher|lower) is better")
 
 
 class StatedScale(NamedTuple):
+    kind: str
     low: float
     high: float
     lower_is_better: bool
@@ -21,8 +24,9 @@ class StatedScale(NamedTuple):
 
 def stated_scale(cell: Cell) -> StatedScale | None:
     """From the words of Ratings.scale_text."""
-    found = _STATED.fullmatch(cell.strip()) if isinstance(cell, str) else None
-    return StatedScale(float(found[1]), float(found[2]), found[3].lower() == "lower") if found else None
+    if not (found := _STATED.fullmatch(cell.strip().lower()) if isinstance(cell, str) else None):
+        return None
+    return StatedScale(_KINDS[found[1] or "scale"], float(found[2]), float(found[3]), found[4] == "lower")
 
 
 def parse_bounds(text: str) -> tuple[int, int] | None:
@@ -33,8 +37,7 @@ def parse_bounds(text: str) -> tuple[int, int] | None:
     return (int(ends[1]), int(ends[2])) if ends else None
 
 
-def points(name: str, values: Collection[float], bounds: tuple[float, float] | None) -> tuple[float, ...]:
-    used = sorted(set(values))
+def _points(name: str, used: list[float], bounds: tuple[float, float] | None) -> tuple[float, ...]:
     low, high = map(float, bounds or (used[0], used[-1]))
     if used[0] < low or used[-1] > high:
         raise InputError(f"{name} has ratings from {used[0]:g} to {used[-1]:g}, outside the scale {low:g} to {high:g}.")
@@ -45,3 +48,17 @@ def points(name: str, values: Collection[float], bounds: tuple[float, float] | N
             f"{name} has more than the limit of {MAX_POINTS} different ratings on one dimension. Round them."
         )
     return found
+
+
+def kind_and_points(
+    name: str, values: Collection[float], stated: StatedScale | None, bounds: tuple[float, float] | None
+) -> tuple[str, tuple[float, ...]]:
+    """`bounds` are the user's, and overrule a stated scale. Nothing but 0 and 1 is taken for no and yes."""
+    used = sorted(set(values))
+    if stated and stated.kind != "scale":
+        points = KINDS[stated.kind].points(KINDS[stated.kind].example) or tuple(sorted({0.0, *used}))
+        if strays := set(used) - set(points):
+            raise InputError(f"{name} has {min(strays):g}, which is no answer to a {KINDS[stated.kind].label.lower()}.")
+        return stated.kind, points
+    points = _points(name, used, bounds or (stated and (stated.low, stated.high)))
+    return "yes_no" if points == (0, 1) else "scale", points

@@ -36,7 +36,7 @@ def summary(dataset: Dataset) -> str:
 
 def ratings_summary(ratings: "Ratings") -> str:
     counts = (
-        f"{_counted(len(ratings.frame), 'rating')} by {_counted(len(ratings.raters), 'rater')} of "
-        f"{_counted(ratings.frame['output'].nunique(), 'output')}"
+        f"{_counted(ratings.count, 'rating')} by {_counted(len(ratings.raters), 'rater')} of "
+        f"{_counted(ratings.outputs, 'output')}"
     )
     return _sentence([counts, f"on {listing(ratings.dimensions)}"], ratings.reading)

@@ -79,10 +79,20 @@ def ratings_frame(ratings: Ratings) -> pd.DataFrame:
     """In the form that the importer and the command line read: a column per dimension, then their scales."""
     keys = ["item", "system", "output", "rater"]
     wide = ratings.frame.pivot(index=keys, columns="dimension", values="value")[ratings.dimensions].convert_dtypes()
+    if "detail" in ratings.frame:
+        details = ratings.frame[ratings.frame["detail"] != ""].pivot(index=keys, columns="dimension", values="detail")
+        wide = wide.join(details.add_suffix(" detail"))
     wide = wide.reset_index().rename(columns={"item": "id", "output": "output_id"}).rename_axis(columns=None)
     wide = wide.drop(columns="system") if ratings.systems == [""] else wide
     wide = wide.assign(**{f"{name} scale": ratings.scale_text(name) for name in ratings.dimensions})
     return wide.assign(simulated=True) if ratings.simulated else wide
+
+
+def votes_frame(ratings: Ratings, dimension: str) -> pd.DataFrame:
+    """A row per vote, in the form that other tools, and inputs/formats/votes.py, read."""
+    votes = ratings.votes(dimension).rename(columns={"item": "id"})
+    votes = votes.assign(winner=votes["share"].map({1: "left", 0.5: "tie", 0: "right"})).drop(columns="share")
+    return votes.assign(dimension=dimension, simulated=True) if ratings.simulated else votes.assign(dimension=dimension)
 
 
 def record_frame(record: pd.DataFrame, ratings: Ratings) -> pd.DataFrame:

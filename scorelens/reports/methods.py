@@ -6,6 +6,7 @@ from scorelens.analysis.comparison import Comparison
 from scorelens.analysis.resampling import RESAMPLES
 from scorelens.analysis.verdict import TESTS
 from scorelens.metrics import VERSION, Citation
+from scorelens.studies.recruiting import PROLIFIC_PARAMETER
 from scorelens.wording import listing, number, plural
 
 if TYPE_CHECKING:
@@ -22,6 +23,20 @@ _HOLM = Citation(
 )
 _ALPHA = Citation(
     "krippendorff2004", "Krippendorff, Klaus", 2004, "Content Analysis: An Introduction to Its Methodology", "Sage"
+)
+_BRADLEY_TERRY = Citation(
+    "bradley1952rank",
+    "Bradley, Ralph Allan and Terry, Milton E.",
+    1952,
+    "Rank Analysis of Incomplete Block Designs: I. The Method of Paired Comparisons",
+    "Biometrika",
+)
+_MQM = Citation(
+    "freitag2021experts",
+    "Freitag, Markus and Foster, George and Grangier, David and Ratnakar, Viresh and Tan, Qijun and Macherey, Wolfgang",
+    2021,
+    "Experts, Errors, and Context: A Large-Scale Study of Human Evaluation for Machine Translation",
+    "TACL",
 )
 _TESTS = {
     "bootstrap": Citation(
@@ -44,10 +59,13 @@ _TESTS = {
 class Methods:
     """`design` is that of a study run here; of imported ratings, nothing is claimed about how they were made."""
 
-    def __init__(self, comparison: Comparison, design: "Design | None" = None) -> None:
+    def __init__(
+        self, comparison: Comparison | None, design: "Design | None" = None, ratings: "Ratings | None" = None
+    ) -> None:
         self._cited: dict[str, Citation] = {}
-        parts = [self._scores(comparison), self._tests(comparison)]
-        parts += [self._ratings(comparison.ratings, design)] if comparison.ratings else []
+        parts = [self._scores(comparison), self._tests(comparison)] if comparison else []
+        if ratings := comparison.ratings if comparison else ratings:
+            parts.append(self._ratings(ratings, design))
         self.paragraph = " ".join(filter(None, parts))
         self.bibtex = "\n\n".join(citation.bibtex for citation in self._cited.values()) + "\n"
 
@@ -99,20 +117,40 @@ class Methods:
         from scorelens.analysis.agreement import Agreement
 
         who = plural(len(ratings.raters), "simulated rater" if ratings.simulated else "rater")
-        scales = [f"{d} ({ratings.scales[d][0]:g} to {ratings.scales[d][-1]:g})" for d in ratings.dimensions]
-        each = ratings.once.groupby("output")["rater"].nunique()
-        text = (
-            f"{who} rated {plural(len(each), 'output')} ({each.mean():.1f} raters an output) on {listing(scales, 99)}"
-        )
-        if design:
-            text += (
-                f", {'side by side' if design.side_by_side else 'one at a time'}, in "
-                "shuffled order and blind to the system"
+        asked = listing([f"{name} ({ratings.scale_text(name)})" for name in ratings.dimensions], 99)
+        each = ratings.units(ratings.dimensions[0]).groupby("output")["rater"].nunique()
+        unit = "pair" if ratings.kind(ratings.dimensions[0]).is_about_a_pair else "output"
+        parts = [f"{who} rated {plural(len(each), unit)} ({each.mean():.1f} raters each) on {asked}."]
+        parts += _design(design) if design else []
+        summaries = {ratings.kind(name).summary for name in ratings.dimensions}
+        if "ranking" in summaries:
+            parts.append(
+                f"Systems were ranked by the Bradley-Terry model ({self._cite(_BRADLEY_TERRY)}), with a tie as half a "
+                "win and intervals from resampling items."
             )
-        alphas = [f"{number(d.alpha['ordinal'])} for {d.dimension}" for d in Agreement.of(ratings).dimensions]
-        return " ".join(
-            [
-                f"{text}. Krippendorff's ordinal alpha ({self._cite(_ALPHA)}) was {listing(alphas, 99)}.",
-                *ratings.all_notes,
-            ]
-        )
+        if "penalty" in summaries:
+            parts.append(
+                f"Errors were weighted as in MQM ({self._cite(_MQM)}): major 5, minor 1, minor punctuation 0.1 and "
+                "non-translation 25."
+            )
+        alphas = [f"{number(d.alpha[d.level])} for {d.dimension} ({d.level})" for d in Agreement.of(ratings).dimensions]
+        parts.append(f"Krippendorff's alpha ({self._cite(_ALPHA)}) was {listing(alphas, 99)}.")
+        if design and not ratings.notes:
+            parts.append("No rater was excluded.")
+        return " ".join([*parts, *ratings.all_notes])
+
+
+def _design(design: "Design") -> list[str]:
+    recruiting, shown = design.recruiting, "side by side" if design.side_by_side else "one at a time"
+    if design.has_pairs:
+        drawn = f"each system against {design.baseline}" if design.baseline else "drawn evenly"
+        shown = f"in pairs ({drawn}, on random sides)"
+    steps = {
+        f"Outputs were shown {shown}, in shuffled order and blind to the system.": True,
+        "Raters were recruited through Prolific.": recruiting.id_parameter == PROLIFIC_PARAMETER,
+        "They gave their consent first.": recruiting.consent,
+        f"They began with {plural(len(recruiting.practice), 'practice card')} with feedback.": recruiting.practice,
+        f"Each rated up to {plural(recruiting.cards_per_rater or 0, 'card')}.": recruiting.cards_per_rater,
+        f"The study had {plural(design.checks, 'attention check')}, of garbled outputs.": design.checks,
+    }
+    return [sentence for sentence, applies in steps.items() if applies]

@@ -78,7 +78,7 @@ results = Table(
 )
 
 # A study keeps its own copy of the texts, so `evaluation_id` is no foreign key and may dangle. `revision` counts
-# changes to the texts.
+# changes to the texts, and erased raters.
 studies = Table(
     "studies",
     metadata,
@@ -130,6 +130,8 @@ raters = Table(
     Column("browser", String(64)),
     _required("revoked", Boolean),
     _required("excluded", Boolean),
+    Column("consented", Double),
+    Column("practised", Integer, nullable=False, server_default="0"),
     sa.Index("ix_raters_browser", "browser", "study_id"),
 )
 
@@ -158,7 +160,7 @@ submissions = Table(
     _required("comment", UserText),
 )
 
-# Rows are only ever added. A null value is "cannot judge".
+# Rows are only ever added. A null value is "cannot judge". `detail` is JSON that the kind of question writes.
 ratings = Table(
     "ratings",
     metadata,
@@ -167,6 +169,7 @@ ratings = Table(
     Column("dimension", UserText, primary_key=True),
     Column("revision", Integer, primary_key=True),
     Column("value", Double),
+    Column("detail", UserText),
 )
 
 preferences = Table("preferences", metadata, Column("name", String(64), primary_key=True), _required("value", JSON))

@@ -8,6 +8,7 @@ from scorelens.metrics import Dataset
 from scorelens.ratings import COLUMNS, Ratings
 from scorelens.wording import listing
 
+from .checks import fails_check
 from .design import Design
 from .study import Kind, Study
 
@@ -34,23 +35,23 @@ def counted(study: Study, everything: pd.DataFrame, texts: Dataset | None) -> Ra
     ]
     excluded = list(everything.loc[everything["excluded"], "rater"].unique())
     notes = (f"Excluded raters, whose ratings are kept but not counted: {listing(excluded)}.",) if excluded else ()
-    frame = kept.explode("system")[list(COLUMNS)].astype({"system": str}).reset_index(drop=True)
-    design, simulated = study.design, study.kind is Kind.SIMULATED
-    return Ratings(frame, design.points, notes, simulated, texts=texts, lower_is_better=design.lower_is_better)
+    columns = [*COLUMNS, "detail"] if (kept["detail"] != "").any() else list(COLUMNS)
+    frame = kept.explode("system")[columns].astype({"system": str}).reset_index(drop=True)
+    design, used = study.design, frame.groupby("dimension")["value"].unique()
+    scales = {name: points or tuple(sorted({0.0, *used.get(name, ())})) for name, points in design.points.items()}
+    kinds = dict.fromkeys(scales, "scale") | {dimension.name: dimension.kind for dimension in design.rubric}
+    simulated = study.kind is Kind.SIMULATED
+    return Ratings(frame, scales, notes, simulated, texts=texts, lower_is_better=design.lower_is_better, kinds=kinds)
 
 
 def attention_results(study: Study, everything: pd.DataFrame) -> pd.DataFrame:
-    """By rater: checks seen and failed, and the median seconds a card. A check fails if, on the dimensions that
-    garbling must lower, it is on average in the better half of the scale."""
-    design = study.design
-    checks = everything[everything["latest"] & everything["check"] & everything["dimension"].isin(design.checked_by)]
-    checks = checks[checks["value"].notna()]
-    middles = {name: (points[0] + points[-1]) / 2 for name, points in design.points.items()}
-    above = checks["value"] - checks["dimension"].map(middles).astype(float)
-    better = above.where(~checks["dimension"].isin(design.lower_is_better), -above)
-    failed = better.groupby([checks["rater"], checks["output"]]).mean() > 0
+    """By rater: checks seen and failed, and the median seconds a card."""
+    checks = everything[everything["latest"] & everything["check"] & everything["value"].notna()]
+    answers: dict[tuple[str, str], dict[str, float]] = {}
+    for rater, output, dimension, value in checks[["rater", "output", "dimension", "value"]].itertuples(index=False):
+        answers.setdefault((rater, output), {})[dimension] = value
+    outcomes = [(rater, fails_check(study.design, given)) for (rater, _), given in answers.items()]
+    failed = pd.DataFrame(outcomes, columns=["rater", "failed"]).dropna().groupby("rater")["failed"]
     seconds = everything[everything["revision"] == 1].groupby("rater")["seconds"].median()
-    found = pd.DataFrame(
-        {"seconds": seconds, "checks": failed.groupby("rater").size(), "failed": failed.groupby("rater").sum()}
-    )
+    found = pd.DataFrame({"seconds": seconds, "checks": failed.size(), "failed": failed.sum().astype(float)})
     return found.fillna({"checks": 0, "failed": 0}).astype({"checks": int, "failed": int})

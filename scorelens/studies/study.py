@@ -15,7 +15,7 @@ class Kind(StrEnum):
 @dataclass(frozen=True)
 class Study:
     """`origin` says what an import or a default study was made from, so that it is made only once.
-    `revision` counts changes to its texts."""
+    `revision` counts changes to its texts, and erased raters."""
 
     id: str
     name: str
@@ -35,7 +35,8 @@ class Study:
 
 @dataclass(frozen=True)
 class Rater:
-    """`token` is a personal link's secret; `browser` is the hashed cookie of someone who used the join link."""
+    """`token` is a personal link's secret; `browser` is the hashed cookie, or participant id, of someone who used the
+    join link. `consented` is a time, and `practised` counts practice cards."""
 
     id: str
     study_id: str
@@ -45,3 +46,5 @@ class Rater:
     browser: str | None = None
     revoked: bool = False
     excluded: bool = False
+    consented: float | None = None
+    practised: int = 0

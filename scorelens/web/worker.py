@@ -18,10 +18,11 @@ def respond(settings: Settings, query: Mapping[str, str], browser: str, local: b
     # Imported here, since the web process loads this module as it starts, and SQLAlchemy is slow to load.
     from scorelens.workspace import access, admission, rating
 
-    link = admission.Link(access.Visitor(browser, local), *(query.get(name, "") for name in ("r", "join", "rater")))
+    token, join_token, rater_id = (query.get(name, "") for name in ("r", "join", "rater"))
+    link = admission.Link(access.Visitor(browser, local), token, join_token, rater_id, query)
     try:
         step = msgspec.json.decode(body, type=rating.Step)
-    except (msgspec.DecodeError, UnicodeError) as error:
+    except (msgspec.DecodeError, UnicodeError, RecursionError) as error:
         return HTTPStatus.BAD_REQUEST, problem(f"The request cannot be read: {error}.")
     try:
         return HTTPStatus.OK, msgspec.json.encode(rating.take_step(Workspace.of(settings), link, step))

@@ -1,6 +1,7 @@
 """Who is behind a request for a card, and whether they may still rate."""
 
-from dataclasses import dataclass
+from collections.abc import Mapping
+from dataclasses import dataclass, field
 
 import sqlalchemy as sa
 from sqlalchemy import bindparam
@@ -23,6 +24,18 @@ class Link:
     token: str = ""
     join_token: str = ""
     rater_id: str = ""
+    query: Mapping[str, str] = field(default_factory=dict)
+
+    def participant(self, study: Study) -> str | None:
+        """The id that a platform put into the join link. One that still has its braces is the placeholder."""
+        parameter = study.design.recruiting.id_parameter.lower()
+        given = next((value.strip() for name, value in self.query.items() if name.lower() == parameter), "")
+        return given if self.join_token and parameter and given and "{" not in given else None
+
+    def identity(self, study: Study) -> str:
+        """Of someone who comes by the join link. A participant is the same rater in any browser."""
+        participant = self.participant(study)
+        return hashed(f"participant:{participant}" if participant else self.visitor.browser)
 
 
 def _lookups(of_rater: sa.ColumnElement[bool]) -> tuple[sa.Executable, sa.Executable]:
@@ -46,10 +59,12 @@ def admit(connection: sa.Connection, link: Link) -> tuple[Study, Rater | None]:
     if row is None:
         raise AccessError(REVOKED)
     study = study_from(row)
-    found = connection.execute(find_rater, {"key": key, "study": study.id, "browser": hashed(link.visitor.browser)})
+    found = connection.execute(find_rater, {"key": key, "study": study.id, "browser": link.identity(study)})
     rater = next((Rater(*row) for row in found.all()), None)
     if rater and rater.revoked:
         raise AccessError(REVOKED)
     if study.closed:
         raise AccessError(CLOSED)
+    if not rater and study.design.recruiting.id_parameter and not link.participant(study):
+        raise AccessError("This link lacks your participant id. Open the study from the platform that sent you.")
     return study, rater

@@ -8,10 +8,13 @@ import sqlalchemy as sa
 from sqlalchemy import bindparam
 
 from scorelens.storage.tables import assignments
+from scorelens.studies.design import Design
+from scorelens.studies.plan import is_only_check
 from scorelens.studies.study import Rater, Study
 
 from . import coverage
 from .coverage import State
+from .studies import Tasks
 
 _COUNTED_AHEAD = 50
 _RENEW_SECONDS = 60
@@ -29,12 +32,15 @@ class Assignment(NamedTuple):
 
 @dataclass(frozen=True)
 class RaterProgress:
-    """`current` is the unanswered task, if there is one. The rater will meet at most `total`."""
+    """`current` is the unanswered task, if there is one. The rater will meet `total`, or fewer if that
+    `is_upper_bound`. `skipped_task` is one of those they skipped."""
 
     current: Assignment | None
     done: int
     skipped: int
     total: int
+    is_upper_bound: bool
+    skipped_task: int | None
 
 
 _MINE = assignments.c.rater_id == bindparam("rater")
@@ -68,33 +74,48 @@ def change(connection: sa.Connection, study: Study, rater: Rater, task: int, **v
     coverage.recount(connection, study, [task])
 
 
-def _lease(
-    connection: sa.Connection, study: Study, rater: Rater, position: int, task_count: int, now: float
-) -> Assignment | None:
+def _is_check_due(design: Design, done: int) -> bool:
+    """With a quota, checks are spread evenly over it; left to chance, most raters would meet none."""
+    quota = design.recruiting.cards_per_rater or 0
+    checks = min(design.checks, quota // 2)
+    return done in {quota * (k + 1) // (checks + 1) for k in range(checks)}
+
+
+def _choose(
+    connection: sa.Connection, study: Study, rater: Rater, tasks: Tasks, done: int, position: int
+) -> int | None:
     """The first wanted task from a random place on. No one begins with an attention check, so a latecomer is never
     handed checks alone."""
-    coverage.end_leases(connection, study, now)
-    for start in (random.Random(f"{rater.id}:{position}").randrange(task_count), 0):
-        for task in coverage.wanted(connection, study, rater.id, 1, start, with_checks=position > 0):
-            leased = Assignment(task, position, State.OPEN, now, 0)
-            connection.execute(_ADD, {"rater_id": rater.id, "study_id": study.id, **leased._asdict()})
-            coverage.recount(connection, study, [task])
-            return leased
-    return None
+    with_checks = position > 0 and not study.design.recruiting.cards_per_rater
+    searches = [(random.Random(f"{rater.id}:{position}").randrange(len(tasks)), with_checks), (0, with_checks)]
+    if _is_check_due(study.design, done):
+        last = range(max(0, len(tasks) - study.design.checks), len(tasks))
+        searches[:0] = [(task, True) for task in last if is_only_check(tasks[task].values())][:1]
+    found = (coverage.wanted(connection, study, rater.id, 1, *search) for search in searches)
+    return next((task for wanted in found for task in wanted), None)
 
 
-def advance(connection: sa.Connection, study: Study, rater: Rater, task_count: int, now: float) -> RaterProgress:
+def advance(connection: sa.Connection, study: Study, rater: Rater, tasks: Tasks, now: float) -> RaterProgress:
     """Resume the rater's open task or, if there is none, lease them one that is short of raters."""
-    tally = connection.execute(_TALLY, {"rater": rater.id}).all()
-    counts = {state: count for state, count, _ in tally}
-    done, skipped = counts.get(State.DONE, 0), counts.get(State.SKIPPED, 0)
-    current = next((of_task(connection, rater, task) for state, _, task in tally if state == State.OPEN), None)
-    if current is None:
-        current = _lease(connection, study, rater, done + skipped, task_count, now)
-    elif now - current.shown > _RENEW_SECONDS:
+    tally = {state: (count, task) for state, count, task in connection.execute(_TALLY, {"rater": rater.id})}
+    (done, _), (skipped, skipped_task), (_, held) = (
+        tally.get(s, (0, None)) for s in (State.DONE, State.SKIPPED, State.OPEN)
+    )
+    quota, met = study.design.recruiting.cards_per_rater or len(tasks), done + skipped
+    current = None if held is None else of_task(connection, rater, held)
+    if current and now - current.shown > _RENEW_SECONDS:
         change(connection, study, rater, current.task, shown=now)
-    total = task_count if current else done + skipped
-    if current and study.design.raters_per_output:
-        ahead = len(coverage.wanted(connection, study, rater.id, _COUNTED_AHEAD))
-        total = done + skipped + 1 + ahead if ahead < _COUNTED_AHEAD else task_count
-    return RaterProgress(current, done, skipped, total)
+    elif not current and done < quota:
+        coverage.end_leases(connection, study, now)
+        if (task := _choose(connection, study, rater, tasks, done, met)) is not None:
+            current = Assignment(task, met, State.OPEN, now, 0)
+            connection.execute(_ADD, {"rater_id": rater.id, "study_id": study.id, **current._asdict()})
+            coverage.recount(connection, study, [task])
+    total, is_shared = min(len(tasks), quota + skipped) if current else met, bool(study.design.raters_per_output)
+    if (
+        current
+        and is_shared
+        and (ahead := len(coverage.wanted(connection, study, rater.id, _COUNTED_AHEAD))) < _COUNTED_AHEAD
+    ):
+        total = min(total, met + 1 + ahead)
+    return RaterProgress(current, done, skipped, max(total, met + bool(current)), is_shared, skipped_task)

@@ -7,6 +7,7 @@ import sqlalchemy as sa
 
 from scorelens.metrics import memoized
 from scorelens.storage.tables import assignments, outputs, raters, ratings, submissions
+from scorelens.studies.plan import is_only_check
 from scorelens.studies.results import StudyRatings, counted
 from scorelens.studies.study import Study
 
@@ -34,6 +35,7 @@ def record(workspace: Workspace, study: Study) -> pd.DataFrame:
         ratings.c.dimension,
         ratings.c.revision,
         ratings.c.value,
+        sa.func.coalesce(ratings.c.detail, "").label("detail"),
         submissions.c.seconds,
         submissions.c.comment,
     )
@@ -44,10 +46,13 @@ def record(workspace: Workspace, study: Study) -> pd.DataFrame:
     )
     planned = {key: output for found in studies.tasks(workspace, study).values() for key, output in found.items()}
     with workspace.db.read() as connection:
-        rows = [
-            (planned[r[0]].item, planned[r[0]].systems, planned[r[0]].check_text is not None, *r)
-            for r in connection.execute(query)
-        ]
+        given = connection.execute(query).all()
+    # The real output that a pair's check is shown beside is neither a rating nor a check.
+    rows = [
+        (output.item, output.systems, output.check_text is not None, *row)
+        for row in given
+        if (output := planned.get(row.output)) and output.check_text != ""
+    ]
     frame = pd.DataFrame(rows, columns=["item", "system", "check", *query.selected_columns.keys()])
     frame = frame.astype({"value": float, "seconds": float, "check": bool, "excluded": bool})
     return frame.assign(latest=~frame.duplicated(["output", "rater", "dimension"], keep="last"))
@@ -74,9 +79,7 @@ class StudyProgress:
 
 
 def progress(workspace: Workspace, study: Study) -> StudyProgress:
-    real = [
-        task for task, found in studies.tasks(workspace, study).items() if not all(o.check_text for o in found.values())
-    ]
+    real = [task for task, found in studies.tasks(workspace, study).items() if not is_only_check(found.values())]
     finished = (assignments.c.rater_id == raters.c.id) & (assignments.c.state == State.DONE)
     query = sa.select(raters.c.id, raters.c.excluded, sa.func.count(assignments.c.task)).outerjoin(
         assignments, finished

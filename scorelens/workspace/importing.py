@@ -10,7 +10,8 @@ from scorelens.metrics import Dataset, Dimension, digest
 from scorelens.ratings import Ratings
 from scorelens.storage import tables
 from scorelens.storage.tables import new_id
-from scorelens.studies.design import Design, PlannedOutput
+from scorelens.studies.design import Design
+from scorelens.studies.plan import PlannedOutput
 from scorelens.studies.study import Kind, Rater, Study
 
 from . import gathered, studies
@@ -27,7 +28,8 @@ class Outcome(Enum):
 
 
 def _design(ratings: Ratings) -> Design:
-    rubric = tuple(Dimension(name, "", (), lower_is_better=name in ratings.lower_is_better) for name in ratings.scales)
+    lower, kinds = ratings.lower_is_better, ratings.kinds
+    rubric = tuple(Dimension(name, "", (), name in lower, kinds.get(name, "scale")) for name in ratings.scales)
     return Design(rubric, guidelines="", raters_per_output=None, scales=tuple(ratings.scales.items()))
 
 
@@ -48,9 +50,10 @@ def _rescale(workspace: Workspace, study: Study, ratings: Ratings) -> tuple[Stud
     stored = gathered.ratings_of(workspace, study).ratings
     scales = {name: ratings.scales[name] if name in ratings.stated else old for name, old in stored.scales.items()}
     lower = (stored.lower_is_better - ratings.stated) | ratings.lower_is_better
-    if (scales, lower) == (stored.scales, stored.lower_is_better):
+    kinds = dict(stored.kinds) | {name: ratings.kinds[name] for name in ratings.stated}
+    if (scales, lower, kinds) == (stored.scales, stored.lower_is_better, stored.kinds):
         return study, Outcome.KNOWN
-    design = _design(replace(stored, scales=scales, lower_is_better=lower))
+    design = _design(replace(stored, scales=scales, lower_is_better=lower, kinds=kinds))
     studies.set_design(workspace, study.id, design)
     return replace(study, design=design), Outcome.RESCALED
 
@@ -60,13 +63,15 @@ def _store(workspace: Workspace, study: Study, ratings: Ratings, dataset: Datase
     for key, item, system in ratings.frame[["output", "item", "system"]].drop_duplicates().itertuples(index=False):
         credited.setdefault(key, (item, []))[1].append(system)
     planned = [PlannedOutput(task, item, systems) for task, (item, systems) in enumerate(credited.values())]
+    given = ratings.once.reindex(columns=[*_IDENTITY, "detail"], fill_value="")
     people = {rater: Rater(new_id(), study.id, rater, study.created) for rater in ratings.raters}
     with workspace.db.write() as connection:
         ids = dict(zip(credited, studies.insert_study(connection, study, dataset, planned), strict=True))
         connection.execute(tables.raters.insert(), [vars(rater) for rater in people.values()])
         rows = [
-            {"rater_id": people[rater].id, "output_id": ids[key], "dimension": dimension, "revision": 1, "value": value}
-            for key, rater, dimension, value in ratings.once[_IDENTITY].itertuples(index=False)
+            {"rater_id": people[rater].id, "output_id": ids[key], "dimension": dimension, "revision": 1}
+            | {"value": value, "detail": detail or None}
+            for key, rater, dimension, value, detail in given.itertuples(index=False)
         ]
         connection.execute(tables.ratings.insert(), rows)
 

@@ -8,7 +8,8 @@ import sqlalchemy as sa
 from scorelens.metrics import Dataset
 from scorelens.ratings import same_systems
 from scorelens.storage import codec, tables
-from scorelens.studies.design import Design, PlannedOutput, plan
+from scorelens.studies.design import Design
+from scorelens.studies.plan import PlannedOutput, plan
 from scorelens.studies.study import Study
 
 from . import evaluations, studies

@@ -6,7 +6,7 @@ import time
 import sqlalchemy as sa
 
 from scorelens.metrics import InputError
-from scorelens.storage.tables import assignments, new_id, raters
+from scorelens.storage.tables import assignments, new_id, raters, studies
 from scorelens.studies.study import Rater, Study
 
 from . import coverage
@@ -35,6 +35,10 @@ def add(
     taken = set(connection.scalars(sa.select(raters.c.name).filter_by(study_id=study.id)).all())
     if study.closed or len(taken) >= MAX_RATERS:
         raise InputError(CLOSED if study.closed else f"This study is full: it has {MAX_RATERS:,} raters.")
+    if browser and (places := study.design.recruiting.max_raters):
+        joined = (raters.c.study_id == study.id) & raters.c.browser.is_not(None) & ~raters.c.excluded
+        if connection.execute(sa.select(sa.func.count()).where(joined)).scalar_one() >= places:
+            raise InputError("This study has all the raters it needs. Thank you for your interest.")
     rater = Rater(new_id(), study.id, unused_name(require_name(name), taken), time.time(), token, browser)
     connection.execute(raters.insert(), vars(rater))
     return rater
@@ -56,19 +60,31 @@ def named(workspace: Workspace, study_id: str, name: str) -> Rater:
         return known or add(connection, study, name)
 
 
-def _update(workspace: Workspace, rater: Rater, **values: bool) -> None:
+def note(connection: sa.Connection, rater: Rater, **values: float) -> None:
+    connection.execute(raters.update().filter_by(id=rater.id).values(values))
+
+
+def _change(workspace: Workspace, rater: Rater, *statements: sa.Executable) -> None:
+    """Their tasks may then be short of raters, or be so no longer."""
     with workspace.db.write() as connection:
         study = locked(connection, rater.study_id)
-        connection.execute(raters.update().filter_by(id=rater.id).values(values))
         theirs = connection.scalars(sa.select(assignments.c.task).filter_by(rater_id=rater.id)).all()
+        for statement in statements:
+            connection.execute(statement)
         coverage.recount(connection, study, theirs)
+
+
+def erase(workspace: Workspace, rater: Rater) -> None:
+    """The rater, with every answer and comment of theirs, for good."""
+    changed = studies.update().filter_by(id=rater.study_id).values(revision=studies.c.revision + 1)
+    _change(workspace, rater, raters.delete().filter_by(id=rater.id), changed)
 
 
 def set_revoked(workspace: Workspace, rater: Rater, revoked: bool) -> None:
     """A revoked rater can rate no more; what they rated still counts."""
-    _update(workspace, rater, revoked=revoked)
+    _change(workspace, rater, raters.update().filter_by(id=rater.id).values(revoked=revoked))
 
 
 def set_excluded(workspace: Workspace, rater: Rater, excluded: bool) -> None:
     """An excluded rater's ratings are kept but not counted, and their tasks go to others."""
-    _update(workspace, rater, excluded=excluded)
+    _change(workspace, rater, raters.update().filter_by(id=rater.id).values(excluded=excluded))

@@ -1,118 +1,186 @@
 """One step of a rater's: check the link, save the card in view, and find the next. It is one transaction, and
 repeating it changes nothing."""
 
+import math
 import time
+from dataclasses import dataclass, replace
 from typing import Annotated, Literal
 
 import msgspec
 import sqlalchemy as sa
 
 from scorelens.metrics import Dimension, InputError
+from scorelens.questions.kind import Shown
+from scorelens.studies.cards import Card, blank_card, practice_card
 from scorelens.studies.study import Rater, Study
 
-from . import access, answers, assignment, cards, raters, studies
+from . import access, answers, assignment, raters, studies
 from .admission import Link, admit
 from .answers import Answers
-from .assignment import Assignment
+from .assignment import Assignment, RaterProgress
 from .core import Workspace
 from .coverage import State
 
 CHANGED_ELSEWHERE = "Other answers to this card were saved in the meantime. Save again to replace them."
+_Number = Annotated[int, msgspec.Meta(ge=0, lt=2**31)]
 
 
 class Step(msgspec.Struct, forbid_unknown_fields=True):
     """`task` is the card in view, or the one to show. Any `answers` to it are saved, if what is stored is still the
-    `revision` that the rater saw. "next" without answers skips. `name` joins the study."""
+    `revision` that the rater saw. "next" without answers skips. `practised` counts the practice cards done."""
 
     go: Literal["show", "next", "back"] = "show"
-    task: Annotated[int, msgspec.Meta(ge=0, lt=2**31)] | None = None
+    task: _Number | None = None
     answers: Answers | None = None
     comment: str = ""
     seconds: float | None = None
     revision: int = 0
     name: str | None = None
+    consents: bool = False
+    practised: _Number = 0
 
 
-class Screen(msgspec.Struct):
-    """With no `rater`, it asks for a name; with no `card`, nothing is left. `saved` says that the step's answers
-    are stored. `total` is exact unless `others_share` the work."""
+class Welcome(msgspec.Struct, tag="welcome"):
+    """Asks for a name, for consent, or for both. `declined` is the code or link for someone who does not consent."""
 
     guidelines: str
+    asks_name: bool
+    consent: str
+    declined: str
     problem: str = ""
-    rater: str | None = None
-    name: str = ""
-    rubric: tuple[Dimension, ...] = ()
-    card: cards.Card | None = None
-    saved: bool = False
+
+
+class Screen(msgspec.Struct, tag="screen"):
+    """With no `card`, nothing is left. `saved` says that the step's answers are stored. `total` is exact unless
+    `others_share` the work. `ending` is a completion code or link; it is withheld while there is a card to `return_to`.
+    """
+
+    guidelines: str
+    rater: str
+    name: str
+    rubric: tuple[Dimension, ...]
+    card: Card | None
+    total: int
     done: int = 0
     skipped: int = 0
-    total: int = 0
     others_share: bool = False
+    saved: bool = False
+    problem: str = ""
+    ending: str = ""
+    return_to: int | None = None
 
 
-def _leave(
-    workspace: Workspace, connection: sa.Connection, study: Study, rater: Rater, met: Assignment, step: Step, now: float
-) -> None:
-    """Save the card's answers or, if there are none, hand it to others. The rater can still go back to it."""
-    if step.answers is None:
-        if step.go == "next" and met.state == State.OPEN:
-            assignment.change(connection, study, rater, met.task, state=State.SKIPPED)
-        return
-    output_ids = studies.tasks(workspace, study)[met.task]
-    given = answers.checked(study.design, output_ids, step.answers, step.comment)
-    if given == answers.latest(connection, rater, met, output_ids):
-        return
-    if step.revision != met.revision:  # from a second tab, or a request that was held up on its way
-        raise InputError(CHANGED_ELSEWHERE)
-    answers.add(connection, rater, met, given, step.seconds, now)
-    assignment.change(connection, study, rater, met.task, state=State.DONE, revision=met.revision + 1)
+@dataclass(frozen=True)
+class _Sitting:
+    """One rater, in one transaction."""
+
+    workspace: Workspace
+    connection: sa.Connection
+    study: Study
+    rater: Rater
+    now: float
+
+    def blank_card(self, task: int) -> Card:
+        dataset, planned = studies.texts(self.workspace, self.study), studies.tasks(self.workspace, self.study)[task]
+        assert dataset is not None
+        return blank_card(self.study.design, dataset, planned, self.rater.id)
+
+    def card(self, met: Assignment) -> Card:
+        card = self.blank_card(met.task)
+        saved = answers.latest(self.connection, self.rater, met, [output.id for output in card.outputs])
+        given = saved.answers(self.study.design)
+        return replace(
+            card, position=met.position, state=met.state, revision=met.revision, answers=given, comment=saved.comment
+        )
+
+    def leave(self, met: Assignment, step: Step) -> None:
+        """Save the card's answers or, if there are none, hand it to others. The rater can still go back to it."""
+        connection, study, rater = self.connection, self.study, self.rater
+        if step.answers is None:
+            if step.go == "next" and met.state == State.OPEN:
+                assignment.change(connection, study, rater, met.task, state=State.SKIPPED)
+            return
+        shown = {o.id: Shown(o.text, met.task, k) for k, o in enumerate(self.blank_card(met.task).outputs)}
+        given = answers.checked(study.design, shown, step.answers, step.comment)
+        if given == answers.latest(connection, rater, met, shown):
+            return
+        if step.revision != met.revision:  # from a second tab, or a request that was held up on its way
+            raise InputError(CHANGED_ELSEWHERE)
+        answers.add(connection, rater, met, given, step.seconds, self.now)
+        assignment.change(connection, study, rater, met.task, state=State.DONE, revision=met.revision + 1)
+
+    def screen(self, card: Card | None, total: int) -> Screen:
+        design = self.study.design
+        return Screen(design.guidelines, self.rater.id, self.rater.name, design.rubric, card, total)
+
+    def practice(self, step: Step) -> Screen | None:
+        cards, done = self.study.design.recruiting.practice, max(step.practised, self.rater.practised)
+        if done > self.rater.practised:
+            raters.note(self.connection, self.rater, practised=done)
+        return self.screen(practice_card(cards[done], done), len(cards)) if done < len(cards) else None
+
+    def end(self, screen: Screen, progress: RaterProgress) -> None:
+        """The ending is for those who filled their quota, or rated all that they were given."""
+        design, recruiting = self.study.design, self.study.design.recruiting
+        if not recruiting.completed:
+            return
+        if progress.skipped_task is not None and progress.done < (recruiting.cards_per_rater or math.inf):
+            screen.return_to = progress.skipped_task
+        elif progress.done:
+            failed = answers.failed_checks(self.connection, design, self.rater) > recruiting.allowed_failures
+            screen.ending = recruiting.failed if failed and recruiting.failed else recruiting.completed
+
+    def take(self, step: Step) -> Screen:
+        connection, rater = self.connection, self.rater
+        met = None if step.task is None else assignment.of_task(connection, rater, step.task)
+        position, problem = None, ""
+        if met:
+            try:
+                self.leave(met, step)
+                position = max(0, met.position + {"show": 0, "next": 1, "back": -1}[step.go])
+            except InputError as error:
+                position, problem = met.position, str(error)
+        elif step.answers is not None:
+            problem = "That card was not assigned to you."
+        elif practice := self.practice(step):
+            return practice
+        progress = assignment.advance(
+            connection, self.study, rater, studies.tasks(self.workspace, self.study), self.now
+        )
+        if step.task is None and step.go == "back":
+            position = progress.done + progress.skipped - 1
+        shown = progress.current
+        if position is not None and not (shown and shown.position == position):
+            shown = assignment.at_position(connection, rater, position) or shown
+        screen = self.screen(self.card(shown) if shown else None, progress.total)
+        screen.done, screen.skipped, screen.others_share = progress.done, progress.skipped, progress.is_upper_bound
+        screen.saved, screen.problem = step.answers is not None and not problem, problem
+        if not shown:
+            self.end(screen, progress)
+        return screen
 
 
-def _screen(
-    workspace: Workspace, connection: sa.Connection, study: Study, rater: Rater, step: Step, now: float
-) -> Screen:
-    met = None if step.task is None else assignment.of_task(connection, rater, step.task)
-    position, problem = None, ""
-    if met:
-        try:
-            _leave(workspace, connection, study, rater, met, step, now)
-            position = max(0, met.position + {"show": 0, "next": 1, "back": -1}[step.go])
-        except InputError as error:
-            position, problem = met.position, str(error)
-    elif step.answers is not None:
-        problem = "That card was not assigned to you."
-    progress = assignment.advance(connection, study, rater, len(studies.tasks(workspace, study)), now)
-    if step.task is None and step.go == "back":
-        position = progress.done + progress.skipped - 1
-    shown = progress.current
-    if position is not None and not (shown and shown.position == position):
-        shown = assignment.at_position(connection, rater, position) or shown
-    return Screen(
-        study.design.guidelines,
-        problem,
-        rater.id,
-        rater.name,
-        study.design.rubric,
-        cards.card(workspace, connection, study, rater, shown) if shown else None,
-        step.answers is not None and not problem,
-        progress.done,
-        progress.skipped,
-        progress.total,
-        bool(study.design.raters_per_output),
-    )
-
-
-def take_step(workspace: Workspace, link: Link, step: Step, now: float | None = None) -> Screen:
+def take_step(workspace: Workspace, link: Link, step: Step, now: float | None = None) -> Screen | Welcome:
     """Raises AccessError if the link, or the owner's sign-in, does not hold at this moment."""
     if link.rater_id:
         access.require_owner(workspace, link.visitor)
+    now = now or time.time()
     with workspace.db.write() as connection:
         study, rater = admit(connection, link)
-        if rater is None and step.name is not None:
-            try:
-                rater = raters.add(connection, study, step.name, browser=access.hashed(link.visitor.browser))
-            except InputError as error:
-                return Screen(study.design.guidelines, str(error))
+        recruiting, name = study.design.recruiting, link.participant(study) or step.name
+        # Consent that is first asked for while someone has a card in view waits for their next visit.
+        has_consent = not recruiting.consent or bool(rater and (rater.consented or step.task is not None))
+        asks_name, consent = not (rater or link.participant(study)), "" if has_consent else recruiting.consent
+        welcome = Welcome(study.design.guidelines, asks_name, consent, recruiting.declined)
+        if not (has_consent or step.consents):
+            return welcome
         if rater is None:
-            return Screen(study.design.guidelines)
-        return _screen(workspace, connection, study, rater, step, now or time.time())
+            if name is None:
+                return welcome
+            try:
+                rater = raters.add(connection, study, name, browser=link.identity(study))
+            except InputError as error:
+                return msgspec.structs.replace(welcome, problem=str(error))
+        if not has_consent:
+            raters.note(connection, rater, consented=now)
+        return _Sitting(workspace, connection, study, rater, now).take(step)

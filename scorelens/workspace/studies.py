@@ -12,7 +12,9 @@ import sqlalchemy as sa
 from scorelens.metrics import Dataset, Dimension, InputError, memoized
 from scorelens.storage import codec, tables
 from scorelens.storage.tables import new_id, outputs, raters, ratings, studies
-from scorelens.studies.design import Design, PlannedOutput, plan
+from scorelens.studies.design import Design
+from scorelens.studies.plan import PlannedOutput, plan
+from scorelens.studies.recruiting import Recruiting
 from scorelens.studies.study import Kind, Study
 
 from .core import Workspace
@@ -66,7 +68,7 @@ def insert_outputs(
     ]
     connection.execute(outputs.insert(), rows)
     if study.kind is Kind.LIVE:
-        real = {output.task for output in planned if not output.check_text}
+        real = {output.task for output in planned if output.check_text is None}
         added = [{"task": task, "only_check": task not in real} for task in {output.task for output in planned}]
         connection.execute(tables.tasks.insert().values(study_id=study.id, full_until=0), added)
     return [row["id"] for row in rows]
@@ -141,8 +143,17 @@ def revise(workspace: Workspace, study_id: str, guidelines: str, rubric: Sequenc
         if tuple(rubric) != design.rubric:
             if _count_ratings(connection, study_id):
                 raise InputError("Rating has begun, so the rubric can no longer change.")
+            if replace(design, rubric=tuple(rubric)).has_pairs != design.has_pairs:
+                raise InputError("A preference changes which cards there are. Make a new study for that.")
             design = replace(design, rubric=tuple(rubric))
             design.validate()
+        connection.execute(studies.update().where(studies.c.id == study_id).values(design=msgspec.to_builtins(design)))
+
+
+def set_recruiting(workspace: Workspace, study_id: str, recruiting: Recruiting) -> None:
+    with workspace.db.write() as connection:
+        design = replace(locked(connection, study_id).design, recruiting=recruiting)
+        recruiting.validate(2 if design.has_pairs else 1)
         connection.execute(studies.update().where(studies.c.id == study_id).values(design=msgspec.to_builtins(design)))
 
 

@@ -162,7 +162,7 @@ def test_real_files_preview_and_import(serve, visit, shared):
     sees(page, "100 items, 3 systems")
     click(page, "Save and score")
     go(page, "Ratings")
-    for outcome in ("2,742 ratings of 300 outputs by 16 raters", "Nothing was added"):
+    for outcome in ("2,742 ratings of 300 outputs by 16 raters", "Nothing was changed"):
         click(page, "Import ratings")
         upload(page, shared / "rankme/stp1_likert.csv")
         click(page, "Import")

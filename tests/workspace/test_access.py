@@ -17,7 +17,7 @@ def test_joining_again_resumes_and_links_make_the_app_shared(workspace):
     token = join_token(workspace, study)
     assert access.is_shared(workspace)
     first, second = (SimulatedRater(workspace, browser, join_token=token) for browser in "12")
-    assert (first.step().rater, first.step(name=" ").problem) == (None, "Give a name of up to 200 characters.")
+    assert (first.step().asks_name, first.step(name=" ").problem) == (True, "Give a name of up to 200 characters.")
     assert first.step(name="a") == first.step(name="b") == first.step()
     assert second.step(name="a").name == "a (2)"
 
@@ -25,7 +25,7 @@ def test_joining_again_resumes_and_links_make_the_app_shared(workspace):
 def test_a_revoked_join_link_refuses_a_name_form_that_is_open(workspace):
     study = study_of(workspace)
     late = SimulatedRater(workspace, "browser", join_token=join_token(workspace, study))
-    assert late.step().rater is None
+    assert late.step().asks_name
     studies.set_join_link(workspace, study.id, False)
     with pytest.raises(AccessError, match="no longer valid"):
         late.step(name="late")

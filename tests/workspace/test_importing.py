@@ -7,7 +7,6 @@ import pytest
 import scorelens
 from scorelens.metrics import STANDARD_RUBRIC, Dimension
 from scorelens.reports.files import ratings_frame, record_frame, to_csv
-from scorelens.reports.rating_grids import rating_measures
 from scorelens.teaching.examples import example, simulated_ratings
 from scorelens.workspace import gathered, raters, studies
 from scorelens.workspace.importing import Outcome, import_ratings
@@ -77,4 +76,4 @@ def test_lower_is_better_decides_the_best_system():
     ratings = ratings_from(
         'id,system,rater,errors,errors scale\n1,a,x,1,"0 to 5, lower is better"\n1,b,x,4,"0 to 5, lower is better"\n'
     )
-    assert [measure.best for measure in rating_measures(ratings)] == [["a"]]
+    assert [measure.best for measure in scorelens.ratings(ratings).measures] == [["a"]]

@@ -26,7 +26,7 @@ def _read(file: File) -> Records:
     record = [row for row in record if any(row.values())]
     rows = [
         {"id": row["item"], "system": system or None, "output_id": row["output"]}
-        | {name: row.get(name) for name in ("rater", "dimension", "value", "scale", "simulated")}
+        | {name: row.get(name) for name in ("rater", "dimension", "value", "detail", "scale", "simulated")}
         for row in record
         if _is_true(row["latest"]) and not _is_true(row["check"]) and not _is_true(row["excluded"])
         for system in _systems(str(row["system"] or ""))

@@ -1,63 +1,54 @@
-// One card: its texts and questions, its keys, and whether the answers in view are saved.
+// One card: its questions, its keys, and whether the answers in view are saved.
 
 import { button, make, words } from "./dom.js"
-import { question } from "./questions.js"
+import { layOut } from "./layout.js"
+import { KINDS, question } from "./questions.js"
 
-const KEYS = "Keys: a number rates and moves on · 0 cannot judge · ↑ ↓ · Enter saves · B back · S skip"
-
-function passages(title, texts, kind = "") {
-  return texts.flatMap((text, k) => [
-    make("h2", { textContent: texts.length > 1 ? `${title} ${k + 1}` : title }),
-    Object.assign(words("div", text || "(empty)", `passage ${kind}`), { tabIndex: kind ? -1 : 0 }),
-  ])
+// A question about a pair is asked once, of the first output; `other` is the second.
+function questionsOn(card, rubric, draft) {
+  const ask = (dimension, output, other) => {
+    const saved = card.answers[output.id]?.[dimension.name]
+    const drafted = draft?.answers[output.id]?.[dimension.name]
+    const name = `${output.id}:${rubric.indexOf(dimension)}`
+    const asked = question(dimension, name, drafted === undefined ? saved : drafted, output.text)
+    return { ...asked, output: output.id, other: other?.id, dimension: dimension.name, saved }
+  }
+  const ofPair = rubric.filter((dimension) => KINDS[dimension.kind].isAboutAPair)
+  const ofEach = rubric.filter((dimension) => !ofPair.includes(dimension))
+  return [
+    ...card.outputs.flatMap((output) => ofEach.map((dimension) => ask(dimension, output))),
+    ...ofPair.map((dimension) => ask(dimension, ...card.outputs)),
+  ]
 }
 
-function layOut(card, rubric, questions, footer) {
-  const single = card.outputs.length === 1
-  const scales = rubric.flatMap((dimension) => [
-    words("b", dimension.name),
-    make("ol", {}, ...dimension.anchors.map((text) => words("li", text))),
-  ])
-  const guide = make("details", {}, make("summary", { textContent: "What each point means" }), ...scales)
-  const texts = (output, k) => [
-    ...passages("Context", output.contexts),
-    ...passages(single ? "Output to rate" : `Output ${k + 1}`, [output.text], "output"),
-  ]
-  const asked = (output) => questions.filter((q) => q.output === output.id).map((q) => q.element)
-  const given = [
-    ...passages("Source or question", card.source ? [card.source] : []),
-    ...passages("Context", card.contexts),
-    ...passages("Reference", card.references),
-  ]
-  const columns = () => card.outputs.map((output, k) => make("section", {}, ...texts(output, k), ...asked(output)))
-  return make(
-    "div",
-    { className: single ? "layout single" : "layout" },
-    make("div", { className: "reading" }, ...given, ...(single ? texts(card.outputs[0]) : []), guide),
-    make("div", {}, ...(single ? asked(card.outputs[0]) : [make("div", { className: "outputs" }, ...columns())]), ...footer),
-  )
+function answersTo(questions) {
+  const answers = {}
+  const give = (output, q, answer) => (answers[output] = { ...answers[output], [q.dimension]: answer })
+  for (const q of questions) {
+    give(q.output, q, q.answer())
+    if (q.other) give(q.other, q, typeof q.answer() === "number" ? 1 - q.answer() : q.answer())
+  }
+  return answers
 }
 
 export function cardView(screen, drafts, take) {
   const { card, rubric } = screen
+  const isPractice = Boolean(card.feedback)
   const draft = drafts.get(card.task)
   const started = Date.now() - 1000 * (draft?.seconds ?? 0)
-  const questions = card.outputs.flatMap((output, i) =>
-    rubric.map((dimension, j) => {
-      const saved = card.answers[output.id]?.[dimension.name]
-      const drafted = draft?.answers[output.id]?.[dimension.name]
-      const asked = question(dimension, `q${i}-${j}`, drafted === undefined ? saved : drafted)
-      return { ...asked, output: output.id, dimension: dimension.name, saved }
-    }),
-  )
+  const questions = questionsOn(card, rubric, draft)
   const comment = make("textarea", { rows: 1, maxLength: 2000, dir: "auto", placeholder: "Comment (optional)", ariaLabel: "Comment" })
-  comment.value = draft?.comment ?? card.comment
+  Object.assign(comment, { value: draft?.comment ?? card.comment, hidden: isPractice })
   const problem = make("div", { className: "problem", role: "alert", textContent: screen.problem })
+  const feedback = Object.assign(words("div", "", "feedback"), { role: "status" })
   const state = make("span", { role: "status" })
   const back = Object.assign(button("Back", () => leave("back")), { disabled: card.position === 0 })
   const skip = button(card.state === "open" ? "Skip" : "Next", () => leave("next"))
-  const actions = make("div", { className: "actions" }, back, skip, button("Save and next", () => save("next"), "primary"))
-  const heading = `Card ${card.position + 1} of ${screen.others_share ? "up to " : ""}${screen.total}`
+  const primary = button(isPractice ? "See the feedback" : "Save and next", () => save("next"), "primary")
+  const actions = make("div", { className: "actions" }, ...(isPractice ? [] : [back, skip]), primary)
+  const ownKeys = [...new Set(rubric.map((dimension) => KINDS[dimension.kind].keys))].join(" · ")
+  const keys = make("div", { className: "keys", textContent: `Keys: ${ownKeys} · 0 cannot judge · ↑ ↓ · Enter saves · B back · S skip` })
+  const heading = `${isPractice ? "Practice" : "Card"} ${card.position + 1} of ${screen.others_share ? "up to " : ""}${screen.total}`
   const element = make(
     "form",
     { tabIndex: -1, onsubmit: (event) => event.preventDefault() },
@@ -68,19 +59,17 @@ export function cardView(screen, drafts, take) {
       make("progress", { max: screen.total, value: screen.done, ariaLabel: "Progress" }),
       state,
     ),
-    layOut(card, rubric, questions, [comment, problem, actions, make("div", { className: "keys", textContent: KEYS })]),
+    layOut(card, rubric, questions, [comment, feedback, problem, actions, keys]),
   )
   let current = 0
   let sending = false
 
-  const isChanged = () => questions.some((q) => q.answer() !== q.saved) || comment.value.trim() !== card.comment
-  const inView = () => {
-    const answers = {}
-    for (const q of questions) answers[q.output] = { ...answers[q.output], [q.dimension]: q.answer() }
-    return { answers, comment: comment.value, seconds: (Date.now() - started) / 1000 }
-  }
+  const isChanged = () =>
+    questions.some((q) => JSON.stringify(q.answer()) !== JSON.stringify(q.saved)) || comment.value.trim() !== card.comment
+  const inView = () => ({ answers: answersTo(questions), comment: comment.value, seconds: (Date.now() - started) / 1000 })
   const say = (text, tone) => Object.assign(state, { textContent: text, className: `state ${tone}` })
   const keep = () => {
+    if (isPractice) return say("Does not count", "")
     if (isChanged()) {
       drafts.set(card.task, { ...inView(), changesSaved: card.revision > 0 })
       return say(card.revision ? "Changed, not saved" : "Not saved yet", "unsaved")
@@ -103,7 +92,7 @@ export function cardView(screen, drafts, take) {
     if (step.answers) say("Saving…", "unsaved")
     const outcome = step.answers ? "Not saved. Your answers are kept here. " : ""
     take(
-      { ...step, task: card.task, revision: card.revision },
+      isPractice ? step : { ...step, task: card.task, revision: card.revision },
       (trouble) => {
         problem.textContent = `${outcome}${trouble} This page keeps trying.`
         keep()
@@ -115,21 +104,29 @@ export function cardView(screen, drafts, take) {
       },
     )
   }
+  const practise = () => {
+    if (feedback.textContent) return send({ practised: card.position + 1 })
+    feedback.textContent = card.feedback
+    primary.textContent = "Continue"
+  }
   const save = (go) => {
-    const missing = questions.filter((q) => q.answer() === undefined)
+    const missing = questions.filter((q) => q.answer() === undefined || q.isUnfinished?.())
     questions.forEach((q) => q.element.classList.toggle("missing", missing.includes(q)))
-    if (!missing.length) return send({ go, ...inView() })
-    problem.textContent = `Still to answer: ${[...new Set(missing.map((q) => q.dimension))].join(", ")}.`
-    moveTo(questions.indexOf(missing[0]))
+    const names = [...new Set(missing.map((q) => q.title))].join(", ")
+    problem.textContent = names && `Still to answer: ${names}.`
+    if (missing.length) moveTo(questions.indexOf(missing[0]))
+    else if (isPractice) practise()
+    else send({ go, ...inView() })
   }
   // A change to saved answers is saved on the way out, so what the rater last saw is what counts.
   const leave = (go) => (card.revision && isChanged() ? save(go) : send({ go }))
 
-  element.oninput = (event) => {
+  const questionOf = (target) => questions.findIndex((q) => q.element.contains(target))
+  element.oninput = ({ target }) => {
     keep()
-    const at = questions.findIndex((q) => q.element.contains(event.target))
-    if (at >= 0) moveTo(at + 1, false)
+    if (target.type === "radio") moveTo(questionOf(target) + 1, false)
   }
+  element.onpointerdown = ({ target }) => questionOf(target) >= 0 && moveTo(questionOf(target), false)
   // Streamlit takes R and C as shortcuts, and cannot see that the focus is in a text box in here.
   comment.onkeydown = comment.onkeyup = comment.onkeypress = (event) => {
     event.stopPropagation()
@@ -137,15 +134,18 @@ export function cardView(screen, drafts, take) {
   }
   const onKey = (event) => {
     const target = event.composedPath()[0]
-    const typing = target.matches?.("textarea, input:not([type=radio])")
-    if (sending || typing || event.repeat || event.ctrlKey || event.metaKey || event.altKey) return
+    const typing = target.matches?.("textarea, select, input:not([type=radio], [type=range])")
+    const isHeld = event.repeat && !/^Arrow(Left|Right)$/.test(event.key)
+    if (sending || typing || isHeld || event.ctrlKey || event.metaKey || event.altKey) return
+    if (target.type === "radio" && /^Arrow(Left|Right)$/.test(event.key)) return
     const key = /^Digit(\d)$/.exec(event.code)?.[1] ?? event.key.toLowerCase() // some layouts need Shift for digits
-    const at = current
-    if (questions[at].press(key)) moveTo(at + 1)
+    const at = target.type === "range" ? questionOf(target) : current
+    const outcome = questions[at].press(key, target, event.shiftKey)
+    if (outcome) moveTo(outcome === "answered" ? at + 1 : at)
     else if (key === "enter" && !target.matches?.("button, summary, a")) save("next")
-    else if (key === "s") leave("next")
-    else if (key === "b" && card.position > 0) leave("back")
-    else if (/^arrow(up|down)$/.test(key) && !target.matches?.(".passage")) moveTo(at + (key === "arrowup" ? -1 : 1))
+    else if (key === "s" && !isPractice) leave("next")
+    else if (key === "b" && !isPractice && card.position > 0) leave("back")
+    else if (/^arrow(up|down)$/.test(key) && !target.matches?.(".passage, [type=range]")) moveTo(at + (key === "arrowup" ? -1 : 1))
     else return
     event.preventDefault()
   }

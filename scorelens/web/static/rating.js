@@ -1,45 +1,17 @@
-// A rater's whole visit: their name if they came by the join link, each card, and the end.
+// A rater's whole visit: the welcome, practice, each card, and the end.
 
 import { cardView } from "./card.js"
 import { Refusal, send } from "./connection.js"
 import { button, make, words } from "./dom.js"
+import { endView, notice, welcomeView } from "./notices.js"
 import { draftsOf } from "./storage.js"
 
-// A screen that is not a card. `controls` gets the function that takes a step.
-function notice(title, lines, problemText, take, controls) {
-  const problem = make("div", { className: "problem", role: "alert", textContent: problemText })
-  const say = (text) => (problem.textContent = text)
-  const go = (step) => take(step, (trouble) => say(`${trouble} This page keeps trying.`), say)
-  const heading = make("h1", { textContent: title })
-  return { element: make("div", { className: "notice", tabIndex: -1 }, heading, ...lines, problem, controls(go)) }
-}
+const NO_DRAFTS = { get: () => null, set: () => {}, remove: () => {} }
 
-function joinView(screen, take) {
-  const name = make("input", { type: "text", required: true, maxLength: 200, dir: "auto", autocomplete: "name" })
-  const view = notice("Rate some texts", [words("p", screen.guidelines)], screen.problem, take, (go) =>
-    make(
-      "form",
-      { onsubmit: (event) => (event.preventDefault(), go({ name: name.value })) },
-      make("label", {}, "Your name", name),
-      make("div", { className: "actions" }, make("button", { className: "primary", textContent: "Start rating" })),
-    ),
-  )
-  return { ...view, focus: name }
-}
-
-function endView(screen, take) {
-  const rated = `You rated ${screen.done} card${screen.done === 1 ? ", and it is" : "s, and all are"} saved.`
-  const lines = [[screen.done ? rated : "", screen.skipped ? `You skipped ${screen.skipped}.` : "", "Thank you!"].join(" ")]
-  if (screen.others_share) lines.push("Cards that others abandon are handed on after a quarter of an hour.")
-  const paragraphs = lines.map((line) => make("p", { textContent: line }))
-  return notice("Nothing is left for you to rate", paragraphs, screen.problem, take, (go) =>
-    make(
-      "div",
-      { className: "actions" },
-      ...(screen.total ? [button("Go back and revise", () => go({ go: "back" }))] : []),
-      button("Check for more", () => go({})),
-    ),
-  )
+// A card that can be tried, and that stores nothing.
+export function preview(root, screen) {
+  const refuse = (step, onTrouble, onRefusal) => onRefusal("This is a preview.")
+  root.replaceChildren(words("p", `Preview. ${screen.guidelines}`, "about"), cardView(screen, NO_DRAFTS, refuse).element)
 }
 
 // `query` names the rater, and `browser` stands in for the cookie. Returns the function that ends the visit.
@@ -60,7 +32,7 @@ export function mount(root, query, browser) {
     const drafts = draftsOf(screen.rater)
     if (screen.saved) drafts.remove(step.task)
     // A change that was never saved comes back before anything else, so the end is never reached with one.
-    const changed = screen.rater ? drafts.changedTask() : undefined
+    const changed = screen.rater && !screen.card?.feedback ? drafts.changedTask() : undefined
     if (changed === undefined || changed === screen.card?.task) return screen
     const earlier = await send(query, browser, { task: changed }, onTrouble)
     if (earlier.card?.task !== changed) drafts.remove(changed)
@@ -72,10 +44,10 @@ export function mount(root, query, browser) {
     busy = true
     try {
       const screen = await screenAfter(step, onTrouble)
-      if (!screen.rater) return show(joinView(screen, take))
+      if (screen.type === "welcome") return show(welcomeView(screen, take))
       if (!screen.card) return show(endView(screen, take))
       const who = make("p", { className: "about" }, "Rating as ", words("bdi", screen.name), ". ", words("bdi", screen.guidelines))
-      show(cardView(screen, draftsOf(screen.rater), take), who)
+      show(cardView(screen, screen.card.feedback ? NO_DRAFTS : draftsOf(screen.rater), take), who)
     } catch (error) {
       if (!(error instanceof Refusal)) throw error
       onRefusal(error.message)

@@ -1,0 +1,93 @@
+"""MQM annotations, as WMT publishes them: a row per error, its span between <v> and </v>. One file holds both the
+texts and the ratings."""
+
+import re
+import unicodedata
+
+from scorelens.metrics import InputError
+from scorelens.questions import spans
+from scorelens.wording import listing
+
+from ..file import File, Record
+from ..table import plain_name
+from .format import Format, Records
+
+_COLUMNS = ("system", "target", "category", "severity")
+_SEGMENT = ("globalsegid", "global_seg_id", "seg_id", "segment_id", "id", "docsegid", "doc_seg_id")
+_NO_ERROR = ("no-error", "no error", "no_error", "none", "hotw-test", "")
+_REFERENCE = re.compile(r"ref(erence)?([-_.]?[a-z0-9])?", re.IGNORECASE)
+_MARK = re.compile(r"</?v>")
+
+
+def _rows(file: File) -> list[Record]:
+    """With plain names, and each segment's `id`."""
+    rows = [{plain_name(str(k)): str(v or "") for k, v in row.items()} for row in file.records_with(*_COLUMNS)]
+    rows = [row for row in rows if row["system"].strip()]
+    segment = next((name for name in _SEGMENT if rows and name in rows[0]), "seg_id")
+    is_within_documents = len({(row.get("doc"), row[segment]) for row in rows}) > len({row[segment] for row in rows})
+    return [row | {"id": f"{row['doc']}:{row[segment]}" if is_within_documents else row[segment]} for row in rows]
+
+
+def _texts(file: File) -> Records:
+    outputs = {(row["id"], row["system"]): row for row in _rows(file)}
+    systems = dict.fromkeys(system for _, system in outputs)
+    references = sorted(filter(_REFERENCE.fullmatch, systems))
+    references = references if len(references) < len(systems) else []
+
+    def unmarked(key: str, system: str, column: str = "target") -> str:
+        return _MARK.sub("", outputs.get((key, system), {}).get(column, ""))
+
+    rows = [
+        {"id": key, "system": system, "source": unmarked(key, system, "source"), "candidate": unmarked(key, system)}
+        | {name: unmarked(key, name) for name in references}
+        for key, system in outputs
+        if system not in references
+    ]
+    tags = [{"doc": outputs[row["id"], row["system"]].get("doc")} for row in rows]
+    notes = [f"{listing(references)} is read as the reference, and not scored as a system."] if references else []
+    return Records(rows, tags=tags, roles=dict.fromkeys(references, "reference"), notes=notes)
+
+
+def _span(row: Record, severity: str) -> spans.Span:
+    before, mark, rest = unicodedata.normalize("NFC", row["target"]).partition("<v>")
+    marked, text = _MARK.sub("", rest.partition("</v>")[0]), _MARK.sub("", before + rest)
+    if not (mark and marked.strip()):  # an omission is marked in the source
+        return spans.Span(None, None, severity, row["category"].strip())
+    start = len(before) + len(marked) - len(marked.lstrip()) - (len(text) - len(text.lstrip()))
+    return spans.Span(start, start + len(marked.strip()), severity, row["category"].strip(), marked.strip())
+
+
+def _errors(file: File) -> Records:
+    found: dict[tuple[str, str, str], list[spans.Span]] = {}
+    for row in _rows(file):
+        marked = found.setdefault((row["id"], row["system"], row.get("rater") or "rater"), [])
+        if (severity := row["severity"].strip().lower()) in spans.WEIGHTS:
+            marked.append(_span(row, severity))
+        elif severity not in _NO_ERROR or (not severity and row["category"].strip().lower() not in _NO_ERROR):
+            raise InputError(
+                f'{file.name}: segment {row["id"]} of {row["system"]} has the severity "{row["severity"][:40]}". Use '
+                f"{listing(list(spans.WEIGHTS))} or no-error."
+            )
+    shared = {"dimension": "mqm", "scale": "error spans: 0 to 25, lower is better"}
+    rows = [
+        {"id": key, "system": system, "rater": rater} | spans.recorded(marked)._asdict() | shared
+        for (key, system, rater), marked in found.items()
+    ]
+    return Records(rows)
+
+
+def _recognises(file: File) -> bool:
+    could_be = file.is_zip or file.first or "severity" in " ".join(file.head[:20]).lower()
+    return bool(could_be and not file.source.lines and file.records_with(*_COLUMNS))
+
+
+FORMATS = (
+    Format(
+        "mqm",
+        "MQM annotations",
+        "Each system's `target`, without its marks. A system called `ref` is the reference. The errors are ratings.",
+        _recognises,
+        _texts,
+    ),
+    Format("mqm-errors", "MQM errors", "Each rater's errors, and their penalty.", _recognises, _errors, "ratings"),
+)

@@ -1,0 +1,64 @@
+"""What a rater sees of a task. A Card holds nothing that could unblind them."""
+
+import random
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+
+from scorelens.metrics import Dataset
+from scorelens.questions import Answer
+
+from .design import Design
+from .plan import PlannedOutput
+from .recruiting import Practice
+
+
+@dataclass(frozen=True)
+class CardOutput:
+    id: str
+    text: str
+    contexts: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True)
+class Card:
+    """`answers` and `comment` are what is saved, as `revision`; that is 0 if nothing is. Only a practice card has
+    `feedback`."""
+
+    task: int
+    outputs: tuple[CardOutput, ...]
+    source: str | None = None
+    contexts: tuple[str, ...] = ()
+    references: tuple[str, ...] = ()
+    position: int = 0
+    state: str = "open"
+    revision: int = 0
+    answers: Mapping[str, Mapping[str, Answer]] = field(default_factory=dict)
+    comment: str = ""
+    feedback: str = ""
+
+
+def blank_card(design: Design, dataset: Dataset, planned: Mapping[str, PlannedOutput], rater_id: str) -> Card:
+    """`planned` is one task's outputs, by id. Their order is the rater's own, and always the same."""
+    segments = {key: dataset.segment(o.systems[0], dataset.rows[o.item]) for key, o in planned.items()}
+    contexts = {
+        key: (segment.output.contexts or ()) if design.show_contexts else () for key, segment in segments.items()
+    }
+    shared = len(set(contexts.values())) == 1
+    shown = [
+        CardOutput(key, planned[key].check_text or s.candidate.strip(), () if shared else contexts[key])
+        for key, s in segments.items()
+    ]
+    task, first = next(iter(planned.values())).task, next(iter(segments.values()))
+    random.Random(f"{rater_id}:{task}").shuffle(shown)
+    return Card(
+        task,
+        tuple(shown),
+        first.item.source if design.show_source else None,
+        contexts[shown[0].id] if shared else (),
+        first.references if design.show_reference else (),
+    )
+
+
+def practice_card(practice: Practice, position: int) -> Card:
+    outputs = tuple(CardOutput(str(k), text.strip()) for k, text in enumerate(practice.outputs))
+    return Card(position, outputs, practice.source, position=position, feedback=practice.feedback)

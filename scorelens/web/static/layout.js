@@ -1,0 +1,44 @@
+// Where a card's texts and questions go.
+
+import { make, words } from "./dom.js"
+import { KINDS } from "./questions.js"
+
+function passages(title, texts, kind = "") {
+  return texts.flatMap((text, k) => [
+    make("h2", { textContent: texts.length > 1 ? `${title} ${k + 1}` : title }),
+    Object.assign(words("div", text || "(empty)", `passage ${kind}`), { tabIndex: kind ? -1 : 0 }),
+  ])
+}
+
+function guide(rubric) {
+  const scales = rubric
+    .filter((dimension) => dimension.kind === "scale")
+    .flatMap((dimension) => [words("b", dimension.name), make("ol", {}, ...dimension.anchors.map((text) => words("li", text)))])
+  return scales.length ? [make("details", {}, make("summary", { textContent: "What each point means" }), ...scales)] : []
+}
+
+export function layOut(card, rubric, questions, footer) {
+  const single = card.outputs.length === 1
+  const aboutPair = questions.filter((q) => q.other).map((q) => q.element)
+  const isShownInQuestion = rubric.some((dimension) => KINDS[dimension.kind].showsText)
+  const texts = (output, k) => {
+    const [title, text] = passages(single ? "Output to rate" : `Output ${aboutPair.length ? "AB"[k] : k + 1}`, [output.text], "output")
+    const own = isShownInQuestion ? [title].filter(() => !single) : [title, text]
+    return [...passages("Context", output.contexts), ...own]
+  }
+  const asked = (output) => questions.filter((q) => q.output === output.id && !q.other).map((q) => q.element)
+  const given = [
+    ...passages("Source or question", card.source ? [card.source] : []),
+    ...passages("Context", card.contexts),
+    ...passages("Reference", card.references),
+  ]
+  const columns = () => card.outputs.map((output, k) => make("section", {}, ...texts(output, k), ...asked(output)))
+  const reading = [...given, ...(single ? texts(card.outputs[0]) : []), ...guide(rubric)]
+  const answering = single ? asked(card.outputs[0]) : [make("div", { className: "outputs" }, ...columns()), ...aboutPair]
+  return make(
+    "div",
+    { className: single && reading.length ? "layout single" : "layout" },
+    make("div", { className: "reading" }, ...reading),
+    make("div", {}, ...answering, ...footer),
+  )
+}

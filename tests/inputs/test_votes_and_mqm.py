@@ -1,0 +1,54 @@
+import pytest
+
+from scorelens.metrics import InputError
+from tests.samples import ratings_from, read
+
+VOTES = [["1", "x", "y", 1], ["2", "y", "x", 0.5], ["3", "x", "y", 0]]
+MQM = """system\tdoc\tseg_id\trater\tsource\ttarget\tcategory\tseverity
+A\td\t1\tr\tgo\t 👍🏽 e\u0301 <v>bad</v>, "so\tAccuracy/Mistranslation\tMajor
+A\td\t1\tr\tgo\t 👍🏽 e\u0301 bad<v>,</v> "so\tFluency/Punctuation\tminor
+A\td\t1\tr\t<v>go</v>\t 👍🏽 e\u0301 bad, "so\tAccuracy/Omission\tMinor
+A\te\t1\tr\tstop\t<v>???</v>\tNon-translation!\tMajor
+refA\td\t1\tr\tgo\tgeh\tNo-error\tNo-error
+refA\te\t1\tr\tstop\thalt\tStyle\tNeutral
+"""
+
+
+@pytest.mark.parametrize(
+    "table",
+    [
+        "id,left,right,winner\n1,x,y,left\n2,y,x,tie\n3,x,y,right",
+        "Votes of May\n\nID;Left;Right;Winner\n1;x;y;Left\n;;;\n2;y;x;Draw\n3;x;y;RIGHT\n4;x;y;",
+        "question_id,model_a,model_b,winner\n1,x,y,model_a\n2,y,x,tie (bothbad)\n3,x,y,model_b",
+        "id,model_a,model_b,winner_model_a,winner_model_b,winner_tie\n1,x,y,1,0,0\n2,y,x,0,0,1\n3,x,y,0,1,0",
+        "item,system_1,system_2,preferred\n1,x,y,x\n2,y,x,equal\n3,x,y,y",
+        "A,B,winner\nx,y,A\ny,x,tie\nx,y,B",
+    ],
+)
+def test_votes_as_people_write_them(table):
+    votes = ratings_from(table).votes("preference")
+    assert votes[["item", "left", "right", "share"]].to_numpy().tolist() == VOTES
+
+
+def test_a_winner_is_a_name_only_if_every_winner_is():
+    by_side = ratings_from("left,right,winner\nB,A,A\nB,C,A").votes("preference")
+    by_name = ratings_from("left,right,winner\nB,A,A\nB,C,C").votes("preference")
+    assert (by_side["share"].tolist(), by_name["share"].tolist()) == ([1, 1], [0, 0])
+
+
+@pytest.mark.parametrize(("vote", "cause"), [("x,y,0", '"0" is no winner'), ("x,x,left", "two different systems")])
+def test_a_vote_that_is_unclear_is_refused(vote, cause):
+    with pytest.raises(InputError, match=f"vote 2: .*{cause}"):
+        ratings_from(f"left,right,winner\nx,y,left\n{vote}")
+
+
+def test_mqm_as_ratings_and_as_texts():
+    ratings, dataset = ratings_from(MQM, "mqm.tsv"), read(MQM, "mqm.tsv")
+    penalties = ratings.frame[["item", "system", "value"]].to_numpy().tolist()
+    assert penalties == [["d:1", "A", 5 + 0.1 + 1], ["e:1", "A", 25], ["d:1", "refA", 0], ["e:1", "refA", 0]]
+    assert (ratings.lower_is_better, dataset.systems, dataset.items[0].references) == ({"mqm"}, ("A",), ("geh",))
+    # The thumb is two code points, and the accent is joined to its letter.
+    first = ratings.errors("mqm").iloc[0]
+    assert (first["start"], dataset.outputs["A"][0].text.strip()[first["start"] : first["end"]]) == (5, "bad")
+    with pytest.raises(InputError, match='severity "Awful"'):
+        ratings_from(MQM.replace("Neutral", "Awful"), "mqm.tsv")

@@ -1,0 +1,93 @@
+import pytest
+
+import scorelens
+from scorelens.metrics import InputError
+from scorelens.studies.recruiting import Practice, Recruiting
+from scorelens.workspace import gathered, raters, studies
+from scorelens.workspace.access import AccessError
+from tests.rating import SimulatedRater, counted, study_of
+
+TEXTS = [f"this is text number {k}" for k in range(60)]
+DONE = "https://app.prolific.com/submissions/complete?cc=DONE"
+
+
+def recruited(workspace, checks=0, **settings):
+    """A study, and a function from a participant's id and browser to that rater."""
+    recruiting = Recruiting("PROLIFIC_PID", **settings)
+    study = study_of(workspace, scorelens.load(candidates=TEXTS), checks=checks, recruiting=recruiting)
+    studies.set_join_link(workspace, study.id, True)
+    token = studies.find(workspace, study.id).join_token
+    return study, lambda pid, browser="b": SimulatedRater(
+        workspace, browser, join_token=token, query={"PROLIFIC_PID": pid, "SESSION_ID": browser}
+    )
+
+
+def test_a_participant_is_one_rater_in_any_browser(workspace):
+    _, participant = recruited(workspace, max_raters=2)
+    first = participant("p1").step()
+    assert (first.name, participant("p1", "another").step(), participant("p2").step().name) == ("p1", first, "p2")
+    assert "all the raters it needs" in participant("p3").step().problem
+    for missing in ("", "{{%PROLIFIC_PID%}}"):
+        with pytest.raises(AccessError, match="lacks your participant id"):
+            participant(missing).step()
+
+
+def test_consent_then_practice_then_cards(workspace):
+    practice = (Practice(("one",), "That was poor."), Practice(("two",), "That was fine."))
+    study, participant = recruited(workspace, consent="May we?", declined="NO", practice=practice)
+    rater = participant("p1")
+    for attempt in (rater.step(), rater.step(task=0), rater.step(practised=2)):
+        assert (attempt.consent, attempt.declined, attempt.asks_name) == ("May we?", "NO", False)
+    assert raters.listed(workspace, study.id) == []  # nothing is kept of someone who has not agreed
+    assert rater.step(consents=True).card.feedback == "That was poor."
+    assert rater.step(practised=1).card.feedback == rater.step().card.feedback == "That was fine."
+    assert rater.step(practised=2).card.outputs[0].text in TEXTS
+    assert (raters.listed(workspace, study.id)[0].consented > 0, gathered.record(workspace, study).empty) == (
+        True,
+        True,
+    )
+
+
+def test_the_quota_holds_the_checks_and_ends_on_the_right_code(workspace):
+    study, participant = recruited(workspace, checks=2, cards_per_rater=6, completed=DONE, failed="FAILED")
+    for pid, garbled, ending in (("attentive", 1, DONE), ("careless", 5, "FAILED")):
+        rater = participant(pid)
+        assert (rater.step().total, rater.step().ending) == (6, "")
+        assert len(rater.rate_all(lambda output, _, garbled=garbled: 4 if output.text in TEXTS else garbled)) == 6
+        assert rater.step().ending == ending
+    assert gathered.record(workspace, study)["check"].sum() == 2 * 2 * 2  # raters, checks and dimensions
+
+
+def test_skipping_earns_no_code(workspace):
+    _, participant = recruited(workspace, cards_per_rater=1, completed=DONE)
+    screen = (rater := participant("p1")).step()
+    while screen.card:
+        screen = rater.step(go="next", task=screen.card.task)
+    assert (screen.skipped, screen.ending) == (60, "")
+    rater.save(rater.step(task=screen.return_to))
+    assert rater.step().ending == DONE
+
+
+def test_erasing_a_rater_leaves_nothing_and_frees_their_cards(workspace):
+    study = study_of(workspace, raters_per_output=1)
+    gone, other = (SimulatedRater.invited(workspace, study, name) for name in ("gone", "other"))
+    gone.rate_all()
+    assert (other.rate_all(), counted(workspace, study).raters) == ([], ["gone"])
+    raters.erase(workspace, gone.rater)
+    assert (len(other.rate_all()), counted(workspace, study).raters) == (12, ["other"])
+    with pytest.raises(AccessError):
+        gone.step()
+
+
+@pytest.mark.parametrize(
+    "wrong",
+    [
+        {"completed": "javascript:alert(1)"},
+        {"id_parameter": "r"},
+        {"failed": "X"},
+        {"practice": (Practice(("a",), ""),)},
+    ],
+)
+def test_settings_that_cannot_work_are_refused(home, wrong):
+    with pytest.raises(InputError):
+        studies.set_recruiting(home, study_of(home).id, Recruiting(**wrong))
