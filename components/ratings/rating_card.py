@@ -29,6 +29,7 @@ _card = st.components.v2.component(
 _preview = st.components.v2.component(
     "rating_preview",
     html=_HTML,
+    css=".keys { display: none; }",
     js="""
         export default function ({ data, parentElement }) {
           import(new URL("rate/rating.js", location.href)).then(

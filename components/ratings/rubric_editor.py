@@ -66,9 +66,7 @@ def rubric_editor(rubric: Sequence[Dimension], key: str) -> tuple[Dimension, ...
         st.text_input("Add your own", placeholder="Tone", key=typed, on_change=add_typed, width=150)
     if all(dimension.kind == "scale" for dimension in rubric):
         standard = {chosen: [dimension.name for dimension in STANDARD_RUBRIC]}
-        st.button(
-            "Use the five standard dimensions", on_click=st.session_state.update, args=(standard,), type="tertiary"
-        )
+        st.button("Use the five standard dimensions", on_click=st.session_state.update, args=(standard,), size="small")
     with st.expander("Kind and wording of each question", expanded=any(name not in known for name in names)):
         drafts = (
             known.get(name) or Dimension(name, f"How good is its {name}?", ("Very poor", "", "", "", "Very good"))

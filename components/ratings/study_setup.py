@@ -89,10 +89,7 @@ def _say_effort(found: Effort) -> None:
         text.callout(f"{cost} That is too few items, or systems, to test a difference.")
         return
     text.callout(f"{cost} It can detect {_difference(found.dimension, found.difference)}.")
-    text.note(
-        f"That is with {POWER:.0%} power, and a usual spread among outputs and raters. Once ratings come in, Ratings "
-        "says how many more are needed from their real spread."
-    )
+    text.note(f"That is with {POWER:.0%} power, assuming a usual spread among outputs and raters.")
 
 
 def new_study() -> None:
@@ -123,16 +120,16 @@ def new_study() -> None:
             design = _card_options(design, whole, f"{key}:{purpose}")
             seed = st.number_input("Sample seed", 0, value=DEFAULT_SEED, key=f"{key}:seed", width=180)
         design = replace(design, raters_per_output=None if everyone else raters, seed=seed)
-        with text.refusals():
-            design.validate()
-            sample = whole.narrow(systems, (), items, seed)
-            _say_effort(effort(sample, design, raters))
-            with right, st.container(border=True):
-                preview(sample, design)
-            if st.button("Create the study", type="primary"):
-                remember("study", studies.create(workspace, name, sample, design, evaluation.id).id)
-                st.session_state["setting_up"] = False
-                st.rerun()
+    with right, text.refusals():
+        design.validate()
+        sample = whole.narrow(systems, (), items, seed)
+        _say_effort(effort(sample, design, raters))
+        if st.button("Create the study", type="primary"):
+            remember("study", studies.create(workspace, name, sample, design, evaluation.id).id)
+            st.session_state["setting_up"] = False
+            st.rerun()
+        with st.container(border=True):
+            preview(sample, design)
 
 
 def edit_study(study: Study, begun: bool) -> None:

@@ -50,7 +50,7 @@ export function draw({ dimension, given, text }) {
     status.textContent = selected ? `${quote(range())}: how bad is it?` : "Tap a word, or the first and last of several, or drag."
     marking.hidden = !selected
     resting.hidden = Boolean(selected)
-    none.disabled = cannot.disabled = marks.length > 0
+    none.hidden = cannot.hidden = marks.length > 0
     none.ariaPressed = answer?.length === 0
     cannot.ariaPressed = answer === null
     list.replaceChildren(
@@ -100,8 +100,8 @@ export function draw({ dimension, given, text }) {
         1: () => mark("minor"),
         2: () => mark("major"),
         m: () => select("missing"),
-        n: () => none.click(),
-        0: () => cannot.click(),
+        n: () => answer?.length || set([]),
+        0: () => answer?.length || set(null),
       }[key]
       action?.()
       return action && ("n0".includes(key) && !answer?.length ? "answered" : "handled")
