@@ -25,13 +25,17 @@ _agreement = memoized(1)(Agreement.of)
 def _raters(rated: StudyRatings, dimension: DimensionAgreement) -> None:
     attention = results.attention_results(rated.study, rated.record)
     limit = NOTABLE_BIAS * (dimension.scale[-1] - dimension.scale[0])
-    rows = []
-    for found in dimension.by_rater.join(attention, on="rater").sort_values("bias").to_dict("records"):
+    rows, has_bias = [], not dimension.kind.is_about_a_pair
+    for found in (
+        dimension.by_rater.join(attention, on="rater")
+        .sort_values("bias" if has_bias else "alpha_without", ascending=has_bias)
+        .to_dict("records")
+    ):
         bias = found["bias"]
         kindness = -bias if dimension.dimension in rated.ratings.lower_is_better else bias
         leaning = (
             "n/a"
-            if pd.isna(bias) or dimension.kind.is_about_a_pair
+            if pd.isna(bias)
             else f"{'harsh, ' if kindness < -limit else 'lenient, ' if kindness > limit else ''}{bias:+z.2f}"
         )
         checks = f"{found['failed']} of {found['checks']}" if found["checks"] else "none seen"
@@ -46,10 +50,11 @@ def _raters(rated: StudyRatings, dimension: DimensionAgreement) -> None:
             )
         )
     columns = ["Rater", "Ratings", "Against the others", "Alpha without them", "Checks failed", "Median seconds"]
-    width = len(columns) if rated.design else 4
+    shown = [k for k in range(len(columns) if rated.design else 4) if has_bias or columns[k] != "Against the others"]
     with st.container(height=340 if len(rows) > 8 else "content", border=False):
-        text.grid(Grid.plain(columns[:width], [row[:width] for row in rows]))
-    text.note("“Against the others” is how many points higher they rate than other raters of the same outputs.")
+        text.grid(Grid.plain([columns[k] for k in shown], [[row[k] for k in shown] for row in rows]))
+    if has_bias:
+        text.note("“Against the others” is how many points higher they rate than other raters of the same outputs.")
 
 
 def exclusions(rated: StudyRatings) -> None:

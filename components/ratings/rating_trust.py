@@ -30,7 +30,7 @@ from ..scores.row_view import row_view
 from ..shell import charts, text
 from ..shell.choices import choose
 
-MAX_POINTS = 3000
+MAX_POINTS, MAX_LEGEND = 3000, 15
 _LEVEL_MEANINGS = {
     "item": "Within items: does the metric order the outputs for one item as people do? Averaged over items.",
     "pooled": "Pooled: all outputs together, which also rewards telling easy items from hard ones.",
@@ -88,7 +88,13 @@ def _scatter(points: pd.DataFrame, measure: Measure, human: Measure, systems: Se
             }
         )
     return figures.figure(
-        traces, measure.label, f"{human.label}, mean", 420, showlegend=True, clickmode="event+select", dragmode=False
+        traces,
+        measure.label,
+        f"{human.label}, mean",
+        420,
+        showlegend=len(traces) <= MAX_LEGEND,
+        clickmode="event+select",
+        dragmode=False,
     )
 
 

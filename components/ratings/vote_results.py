@@ -13,7 +13,7 @@ from scorelens.reports.rating_grids import ranking_grid
 
 from ..shell import charts, text
 
-_LOSES_TO_WINS = [[0, "#C45400"], [0.5, "#F4F4F4"], [1, "#0062AA"]]
+_LOSES_TO_WINS = [[0, "#C45400"], [0.5, "#C8C8C8"], [1, "#0062AA"]]
 _NUMBERS_FIT = 14  # systems
 
 

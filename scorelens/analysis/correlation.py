@@ -16,7 +16,6 @@ from scorelens.wording import listing, number
 
 from .association import COEFFICIENTS, across_columns, weighted
 from .measure import Measure
-from .preferences import VoteRanking
 from .resampling import DEFAULT_SEED, MIN_ROWS, RESAMPLES, Interval, bootstrap_weights, interval, mean_of_defined
 
 LEVELS = {"item": "within items", "pooled": "pooled", "system": "by system"}
@@ -41,6 +40,9 @@ def _system_scores(metric: Measure, human: Measure, weights: Floats) -> tuple[Fl
     if metric.additive:  # a system's score is its corpus score, which for BLEU is not the mean of its rows
         stats = (np.where(both[:, [k]], metric.stats[column][items], 0) for k, column in enumerate(columns))
         ours = np.where(drawn > 0, np.column_stack([metric.aggregate(weights @ one) for one in stats]), np.nan)
+    if ranking := human.ranking:
+        strengths = ranking.strengths_under(weights[:, pd.Index(human.item_ids)[items].get_indexer(ranking.item_ids)])
+        theirs = pd.DataFrame(strengths, columns=ranking.systems).reindex(columns=human.systems).to_numpy()
     return ours, theirs.round(12)
 
 
@@ -191,6 +193,8 @@ class Correlations:
 
     def yardstick(self, dimension: str, level: str) -> float | None:
         """How well one rater tracks the mean of the others: each output's first rater, then second, up to five."""
+        if self.ratings.kind(dimension).is_about_a_pair:  # one vote says nothing of an output on its own
+            return None
         frame = self.ratings.frame[self.ratings.frame["dimension"] == dimension].sort_values("rater")
         turns = frame.groupby(["item", "system"])["value"]
         turn, size = turns.cumcount(), turns.transform("size")
@@ -219,35 +223,35 @@ class Correlations:
         return Ranking(human, level, self.coefficient, standings, self.yardstick(dimension, level))
 
     @memoized(4)
-    def _people(self, dimension: str) -> tuple[Measure, pd.DataFrame, Floats]:
-        """How people order outputs and systems: pairs [row, first, second, lead] of outputs, and systems' scores."""
+    def _people(self, dimension: str) -> tuple[Measure, pd.DataFrame]:
+        """With how people order each pair of outputs: row, first, second, and the first one's lead."""
         human, rows = self.human(dimension), self.scores.dataset.rows
         if not self.ratings.kind(dimension).is_about_a_pair:
             first, second = np.triu_indices(len(human.systems), 1)
             leads = human.sign * (human.rows[:, first] - human.rows[:, second])
             row, pair = np.nonzero(~np.isnan(leads))
             pairs = pd.DataFrame({"row": row, "first": first[pair], "second": second[pair], "lead": leads[row, pair]})
-            return human, pairs, human.sign * np.array(human.scores, float)
+            return human, pairs
         votes = self.ratings.votes(dimension)
         left, right = (pd.Index(human.systems).get_indexer(pd.Index(votes[side])) for side in ("left", "right"))
         each = {"row": votes["item"].map(rows), "first": np.minimum(left, right), "second": np.maximum(left, right)}
         leads = (votes["share"].to_numpy() - 0.5) * np.sign(right - left)
         pairs = pd.DataFrame(each | {"lead": leads}).groupby(list(each), as_index=False).sum()
-        ranking = VoteRanking(votes, dimension)
-        return human, pairs, np.array(pd.Series(ranking.strengths, ranking.systems).reindex(human.systems), float)
+        return human, pairs
 
     def accuracy(self, metric: Measure, dimension: str, level: str) -> float | None:
         """The share of pairs, of one item's outputs or of systems, that the metric orders as people do. Pairs that
         people tie are left out, and one that the metric ties counts half."""
         if level == "pooled":
             return None
-        human, pairs, theirs = self._people(dimension)
+        human, pairs = self._people(dimension)
         columns = [metric.systems.index(system) for system in human.systems]
         if level == "item":
             ours, (row, first, second) = metric.rows[:, columns], pairs[["row", "first", "second"]].to_numpy(int).T
             ours_lead, their_lead = ours[row, first] - ours[row, second], pairs["lead"].to_numpy()
         else:
             ours = _system_scores(metric, human, np.ones((1, _rated_items(human))))[0][0]
+            theirs = human.sign * np.array(human.scores, float)
             ours_lead, their_lead = np.subtract.outer(ours, ours), np.subtract.outer(theirs, theirs)
         decided = (np.abs(their_lead) > 1e-9) & ~np.isnan(ours_lead)
         agreeing = np.sign(metric.sign * ours_lead[decided].round(9)) * np.sign(their_lead[decided])

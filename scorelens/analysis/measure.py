@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 
 from scorelens.metrics import Floats, Scale, memoized, ratio
 from scorelens.scoring import Result
+from scorelens.scoring.results import finite
 
 from .resampling import (
     DEFAULT_SEED,
@@ -24,6 +25,8 @@ from .resampling import (
 
 if TYPE_CHECKING:
     from scorelens.ratings import Ratings
+
+    from .preferences import VoteRanking
 
 OVERALL = "overall average"
 
@@ -51,7 +54,8 @@ class Summary:
 class Measure:
     """`stats` is a matrix [item, statistic] per system and `rows` is [item, system]; NaN is undefined.
 
-    `dimension` is set only for ratings. Each row of a `rate` is a share of yeses.
+    `dimension` and `item_ids` are set only for ratings. Each row of a `rate` is a share of yeses. For votes, rows
+    are shares of wins, which depend on the opponents met, so scores and tests come from the `ranking`.
     """
 
     name: str
@@ -65,7 +69,9 @@ class Measure:
     scores: Sequence[float | None]
     additive: bool = True
     dimension: str = ""
+    item_ids: Sequence[str] = ()
     rate: bool = False
+    ranking: "VoteRanking | None" = None
 
     @staticmethod
     def of_results(results: Sequence[Result]) -> "Measure":
@@ -83,6 +89,14 @@ class Measure:
         scores = [None if np.isnan(column).all() else float(np.nanmean(column)) for column in rows.T]
         name, kind = dimension or OVERALL, "Simulated" if ratings.simulated else "Human"
         signature = f"{kind.lower()}|{name}|raters:{len(ratings.raters)}|mean of item means"
+        ranking = None
+        if ratings.kind(name).is_about_a_pair:
+            from .preferences import VoteRanking  # which loads pandas
+
+            ranking = VoteRanking(ratings.votes(name), name)
+            by_system = dict(zip(ranking.systems, map(finite, ranking.strengths), strict=True))
+            scores = [by_system.get(system) for system in rated]
+            signature = signature.replace("mean of item means", "Bradley-Terry log strength")
         return cls(
             f"human:{name}",
             f"{kind} {name}",
@@ -95,11 +109,15 @@ class Measure:
             scores,
             dimension=name,
             rate=ratings.kind(name).summary == "rate",
+            ranking=ranking,
+            item_ids=list(items),
         )
 
     @property
     def unit(self) -> str:
         """What follows a number in a sentence."""
+        if self.ranking:
+            return f"in strength of {self.label.lower()}"
         return f"points of {self.label.lower()}" if self.dimension else self.label
 
     @property
@@ -109,7 +127,9 @@ class Measure:
 
     @cached_property
     def common(self) -> NDArray[np.bool_]:
-        """The items on which every system is defined."""
+        """The items on which every system is defined or, for votes, any is."""
+        if self.ranking:
+            return np.asarray(~np.isnan(self.rows).all(axis=1))
         return np.asarray(~np.isnan(self.rows).any(axis=1))
 
     @cached_property
@@ -141,6 +161,9 @@ class Measure:
 
     @memoized(4)
     def _resample(self, seed: int) -> list[Interval | None]:
+        if self.ranking:
+            by_system = dict(zip(self.ranking.systems, self.ranking.with_seed(seed).intervals, strict=True))
+            return [by_system.get(system) for system in self.systems]
         if self.rate:  # items, not ratings, are counted, since ratings of one item are not independent
             sizes = (~np.isnan(self.rows)).sum(axis=0).tolist()
             return [None if score is None else wilson(score, n) for score, n in zip(self.scores, sizes, strict=True)]

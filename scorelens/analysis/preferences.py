@@ -15,6 +15,7 @@ from scorelens.wording import listing, plural
 from .resampling import DEFAULT_SEED, MIN_ROWS, RESAMPLES, Interval, bootstrap_weights, interval, wilson
 
 MAX_SYSTEMS = 300
+_CELLS = 400_000  # of the matrices that are fitted at once
 _TRACE_OF_A_WIN = 1e-3  # each way in every pair of a resample, in which a system may never lose
 
 
@@ -70,8 +71,8 @@ class VoteRanking:
             pd.Index(self.systems).get_indexer(pd.Index(votes[side])) for side in ("left", "right")
         )
         self._share = votes["share"].to_numpy(float)
-        self._items, names = pd.factorize(votes["item"], sort=True)
-        self.items = len(names)
+        self._items, self.item_ids = pd.factorize(votes["item"], sort=True)
+        self.items = len(self.item_ids)
 
     def _tally(self, left: NDArray[Any], right: NDArray[Any]) -> Floats:
         """What each vote gives its left and its right system, summed [system, opponent]."""
@@ -90,10 +91,13 @@ class VoteRanking:
         return ratio(self.wins, self.wins + self.wins.T, np.nan)
 
     @cached_property
+    def _outcomes(self) -> list[Floats]:
+        return [self._tally(self._share == share, self._share == 1 - share) for share in (1, 0.5, 0)]
+
+    @cached_property
     def record(self) -> NDArray[np.int_]:
         """Wins, ties and losses [system, outcome]."""
-        outcomes = [self._tally(self._share == share, self._share == 1 - share) for share in (1, 0.5, 0)]
-        return np.column_stack([table.sum(axis=1) for table in outcomes]).astype(int)
+        return np.column_stack([table.sum(axis=1) for table in self._outcomes]).astype(int)
 
     def _groups(self, connection: str) -> NDArray[np.intp]:
         _, groups = library("scipy.sparse.csgraph").connected_components(self.wins > 0, connection=connection)
@@ -114,26 +118,35 @@ class VoteRanking:
             found[ranked] = log_strengths(self.wins[np.ix_(ranked, ranked)][None])[0]
         return found
 
-    @cached_property
-    def _samples(self) -> Floats:
-        """Strengths [resample, system], drawing items with all their votes."""
+    def strengths_under(self, weights: Floats) -> Floats:
+        """[weighting, system], for weightings of `item_ids`."""
         ranked, size = self._ranked, len(self.systems)
-        found = np.full((RESAMPLES, size), np.nan)
-        if self.items < MIN_ROWS or not len(ranked):
-            return found
-        cells = np.concatenate([self._left * size + self._right, self._right * size + self._left])
-        entries = np.concatenate([self._share, 1 - self._share]), (np.tile(self._items, 2), cells)
-        by_item = library("scipy.sparse").csr_array(entries, shape=(self.items, size**2))
-        fitted = []
-        for weights in bootstrap_weights(self.items, RESAMPLES, self._seed, 1 + 10 * size**2 // self.items):
-            wins = (weights @ by_item).reshape(-1, size, size)[:, ranked][:, :, ranked]
-            fitted.append(log_strengths(wins + _TRACE_OF_A_WIN * (1 - np.eye(len(ranked))), self.strengths[ranked]))
-        found[:, ranked] = np.concatenate(fitted)
+        found = np.full((len(weights), size), np.nan)
+        if len(ranked):
+            cells = np.concatenate([self._left * size + self._right, self._right * size + self._left])
+            entries = np.concatenate([self._share, 1 - self._share]), (np.tile(self._items, 2), cells)
+            by_item = library("scipy.sparse").csr_array(entries, shape=(self.items, size**2))
+            for start in range(0, len(weights), step := max(1, _CELLS // size**2)):
+                wins = (weights[start : start + step] @ by_item).reshape(-1, size, size)[:, ranked][:, :, ranked]
+                wins += _TRACE_OF_A_WIN * (1 - np.eye(len(ranked)))
+                found[start : start + step, ranked] = log_strengths(wins, self.strengths[ranked])
         return found
 
     @cached_property
+    def samples(self) -> Floats:
+        """Strengths [resample, system], drawing items with all their votes."""
+        if self.items < MIN_ROWS:
+            return np.full((RESAMPLES, len(self.systems)), np.nan)
+        return np.concatenate(list(map(self.strengths_under, bootstrap_weights(self.items, RESAMPLES, self._seed))))
+
+    def meetings(self, first: int, second: int) -> tuple[int, int, int]:
+        """The first system's wins, ties and losses against the second."""
+        wins, ties, losses = (int(table[first, second]) for table in self._outcomes)
+        return wins, ties, losses
+
+    @cached_property
     def intervals(self) -> list[Interval | None]:
-        return [interval(column, self.items) for column in self._samples.T]
+        return [interval(column, self.items) for column in self.samples.T]
 
     @cached_property
     def order(self) -> list[int]:
@@ -147,7 +160,7 @@ class VoteRanking:
         if len(self._ranked) < len(self.systems):
             return None
         first, second = self.order[:2]
-        gaps = self._samples[:, first] - self._samples[:, second]
+        gaps = self.samples[:, first] - self.samples[:, second]
         return Lead(
             float(self.strengths[first] - self.strengths[second]), interval(gaps, self.items), float(gaps.std())
         )
@@ -188,6 +201,9 @@ class VoteRanking:
                 lengths = [len(texts.segment(system, texts.rows[item]).candidate.strip()) for system in (left, right)]
                 longer_won += [(lengths[0] > lengths[1]) == (share == 1)] if lengths[0] != lengths[1] else []
         return [lean for lean in (*leans, Lean("longer", sum(longer_won), len(longer_won))) if lean.votes]
+
+    def with_seed(self, seed: int) -> "VoteRanking":
+        return self if seed == self._seed else VoteRanking(self.votes, self.dimension, seed)
 
     def entries(self) -> list[dict[str, Any]]:
         found = []

@@ -7,7 +7,8 @@ from itertools import combinations
 
 import numpy as np
 
-from scorelens.metrics import memoized
+from scorelens.metrics import library, memoized
+from scorelens.scoring.results import finite
 from scorelens.wording import number, plural
 
 from .measure import Measure
@@ -93,7 +94,8 @@ class Verdict:
     def sentence(self, pair: Pair, factor: float = 1) -> str:
         """What the pair shows, for someone who is not a statistician. `factor` rescales the numbers."""
         if pair.delta is None:
-            return f"{pair.a} and {pair.b} have no rows in common on {self.measure.label}."
+            reason = "no finite gap" if self.measure.ranking else "no rows in common"
+            return f"{pair.a} and {pair.b} have {reason} on {self.measure.label}."
         lead = pair if self.measure.sign * pair.delta >= 0 else pair.flipped()
         size = abs(pair.delta) * factor
         digits = 4 if factor != 1 else 2 if size >= 0.1 else 3
@@ -159,6 +161,26 @@ def paired_tests(
     return [replace(pair, p_adjusted=float(p)) for pair, p in zip(pairs, adjusted, strict=True)]
 
 
+def _pairs_from_votes(measure: Measure, indices: Sequence[tuple[int, int]], seed: int) -> list[Pair]:
+    """Differences in strength, each tested by Student's t on its spread over resamples. Wins are of direct meetings."""
+    assert measure.ranking
+    ranking, pairs = measure.ranking.with_seed(seed), []
+    for a, b in ((measure.systems[i], measure.systems[j]) for i, j in indices):
+        if not {a, b} <= set(ranking.systems):
+            pairs.append(Pair(measure.name, a, b, None, 0, 0, 0))
+            continue
+        i, j = ranking.systems.index(a), ranking.systems.index(b)
+        delta, deltas = ranking.strengths[j] - ranking.strengths[i], ranking.samples[:, j] - ranking.samples[:, i]
+        pair = Pair(measure.name, a, b, finite(delta), *ranking.meetings(j, i))
+        if span := interval(deltas, ranking.items):
+            t = abs(delta) / max(float(deltas.std()), 1e-12) * math.sqrt(1 - 1 / ranking.items)
+            p = 2 * float(library("scipy.special").stdtr(ranking.items - 1, -t))
+            pair = replace(pair, low=span[0], high=span[1], p=p)
+        pairs.append(pair)
+    adjusted = iter(holm(np.array([pair.p for pair in pairs if pair.p is not None])).tolist())
+    return [pair if pair.p is None else replace(pair, p_adjusted=next(adjusted)) for pair in pairs]
+
+
 @memoized(8)
 def compare_systems(
     measure: Measure, baseline: str | None = None, test: str = "bootstrap", seed: int = DEFAULT_SEED
@@ -168,6 +190,10 @@ def compare_systems(
     indices = list(combinations(range(len(systems)), 2))
     if baseline is not None:
         indices = [(systems.index(baseline), j) for j, s in enumerate(systems) if baseline in systems and s != baseline]
+    if measure.ranking:
+        about = "Scores are Bradley-Terry strengths, tested by resampling items. Rows and slices are shares of wins."
+        pairs = _pairs_from_votes(measure, indices, seed)
+        return Verdict(measure, pairs, measure.intervals(seed), RESAMPLES, [about, *measure.ranking.notes])
     resamples = resamples_for(len(indices))
     notes = []
     if dropped := measure.uneven:

@@ -10,6 +10,7 @@ import pytest
 from statsmodels.stats.proportion import proportion_confint
 
 import scorelens
+from scorelens.analysis.correlation import correlation
 from scorelens.analysis.measure import Measure
 from scorelens.analysis.preferences import VoteRanking
 from scorelens.analysis.verdict import compare_systems
@@ -86,6 +87,31 @@ def test_a_ranking_says_when_it_does_not_exist():
     unbeaten = ranking_of("a b left", "a c left", "b c left", "b c right")
     assert "a never lost or tied" in unbeaten.sentence
     assert {e["system"]: e["strength"] for e in unbeaten.entries()} == {"a": None, "b": 0, "c": 0}
+
+
+def test_comparing_on_votes_allows_for_the_opponents_met():
+    """The baseline wins most of its votes, since it also meets a weak system, yet it is no better than its twin."""
+    outcomes = {"twin": ["left", "right"], "weak": ["left"] * 9 + ["right"]}
+    votes = [
+        {"id": item, "left": "base", "right": other, "winner": winners[item % len(winners)]}
+        for item in range(1, 101)
+        for other, winners in outcomes.items()
+    ]
+    texts = scorelens.load(candidates=dict.fromkeys(["base", "twin", "weak"], ["x"] * 100))
+    twin, weak = scorelens.compare(texts, "length", ratings=votes, baseline="base").verdicts[1].pairs
+    assert (twin.delta, twin.significant, twin.wins, twin.losses) == (near(0, 1e-9), False, 50, 50)
+    assert (weak.delta, weak.significant) == (near(np.log(1 / 9), 1e-9), True)
+
+
+def test_gpt_4s_strengths_against_the_crowds(shared):
+    crowd, model = (shared / f"llmfao/{name}crowd-comparisons.csv" for name in ("", "gpt4-"))
+    strengths = scorelens.ratings(model).to_frame()
+    items = scorelens.load_ratings(crowd).frame["item"].unique()
+    texts = [
+        {"id": k, "system": s.system, "candidate": "x", "m": s.strength} for k in items for s in strengths.itertuples()
+    ]
+    found = scorelens.correlate(texts, "column:name=m", ratings=crowd)
+    assert correlation(found.metrics[0], found.human("preference"), "system", "spearman") == near(0.7309, 0.00006)
 
 
 def simulated_votes(generator, strengths, items, raters, spread):

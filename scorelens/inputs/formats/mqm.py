@@ -45,6 +45,7 @@ def _texts(file: File) -> Records:
     ]
     tags = [{"doc": outputs[row["id"], row["system"]].get("doc")} for row in rows]
     notes = [f"{listing(references)} is read as the reference, and not scored as a system."] if references else []
+    notes.append("its marked errors are ratings, for the Ratings page and `scorelens ratings`.")
     return Records(rows, tags=tags, roles=dict.fromkeys(references, "reference"), notes=notes)
 
 
