@@ -31,13 +31,14 @@ from .models import hub
 from .models.bertscore import SMALL_MODEL
 from .overlap import wordnet
 from .overlap.meteor import NO_WORDNET
+from .own.column_names import is_expense
 from .registry import REGISTRY, available, fitting, headlines, one_per_family, parse, variants
 
 __all__ = [
     "BLOCK_ROWS", "NO_ANSWER", "NO_WORDNET", "PRESETS", "REGISTRY", "SMALL_MODEL", "STANDARD_RUBRIC", "VERSION",
     "Citation", "Counts", "Dataset", "Details", "Dimension", "Engine", "Explanation", "Figure", "Floats",
     "InputError", "Item", "MeanScorer", "Metric", "Need", "Note", "Option", "Output", "Scale", "ScorelensError",
-    "Scorer", "Segment", "Spec", "UnavailableError", "Value",
-    "available", "digest", "endpoint", "explanation", "fitting", "headlines", "hub", "installed_version", "library",
-    "memoized", "one_per_family", "parse", "plugins", "ratio", "require_known", "text", "variants", "wordnet",
+    "Scorer", "Segment", "Spec", "UnavailableError", "Value", "available", "digest", "endpoint", "explanation",
+    "fitting", "headlines", "hub", "installed_version", "is_expense", "library", "memoized", "one_per_family",
+    "parse", "plugins", "ratio", "require_known", "text", "variants", "wordnet",
 ]  # fmt: skip

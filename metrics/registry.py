@@ -12,7 +12,6 @@ from .core.declaration import Engine, Metric
 from .core.errors import InputError
 from .core.memo import memoized
 from .core.spec import Spec
-from .own.column import is_expense
 
 # A module here that defines METRICS, one line each.
 _MODULES = (
@@ -85,11 +84,7 @@ def parse(text: str) -> Spec:
 def _for_dataset(spec: Spec, dataset: Dataset) -> list[Spec]:
     if spec.metric.id != "column":
         return [spec]
-    columns = [spec.with_options(name=name) for name in dataset.number_names]
-    return [
-        replace(column.with_options(higher_is_better=False), typed=str(column)) if is_expense(name) else column
-        for column, name in zip(columns, dataset.number_names, strict=True)
-    ]
+    return [spec.with_options(name=name) for name in dataset.number_names]
 
 
 @memoized(1)

@@ -1,8 +1,10 @@
-"""Is B really better than A, and where?"""
+"""Is B really better than A, where, and may it ship?"""
 
 import streamlit as st
 
-from components.evaluate import compare_views
+from components.evaluate import compare_views, group_views
+from components.evaluate.decision_view import decision_view
+from components.evaluate.rule_editor import edit_rule
 from components.evaluate.view import evaluation_view, example_buttons
 from components.ratings import study_picker
 from components.scores import exports, scoring
@@ -20,17 +22,19 @@ if len(view.dataset.systems) < 2:
     example_buttons()
     st.stop()
 
-found = scoring.score(view.dataset, view.specs)
+if rule := view.evaluation.rule:
+    decision_view(view, rule)
+    st.divider()
+with view.toolbar:
+    tag = group_views.group_picker(view.dataset)
+found = scoring.score(view.dataset, view.specs, by=tag)
 answer, controls = st.container(), st.container(horizontal=True, vertical_alignment="bottom")
 with controls:
     metric_slot, baseline_slot = st.container(width=260), st.container(width=260)
     rated = study_picker.ratings_of(view)
     test, seed = compare_views.test_settings()
-measures = [
-    measure
-    for measure in comparison.measures(found.scores, rated.ratings if rated else None)
-    if len(measure.systems) > 1
-]
+ratings = rated.ratings if rated else None
+measures = [measure for measure in comparison.measures(found.scores, ratings) if len(measure.systems) > 1]
 
 if measures:
     with metric_slot:
@@ -41,13 +45,18 @@ if measures:
         )
     with st.spinner("Resampling"):
         verdict = compare_systems(measure, baseline, test, seed)
+        grouped = compare_views.of_one_measure(found.scores, verdict, ratings, baseline, test, seed)
     with answer:
-        if pair := verdict.leading_pair:
-            text.lead(verdict.sentence(pair, display().factor(measure.scale)))
+        if sentence := grouped.sentence(verdict, display().factor(measure.scale)):
+            text.lead(sentence)
         if notice := comparison.disagreement(measures):
             text.callout(notice, "warning")
     with view.toolbar:
+        if st.button("Change the rule" if rule else "May it ship?", icon=":material/rule:"):
+            edit_rule(view, found.scores.specs, measures, rated.study.id if rated else None)
         exports.export_button(view.evaluation.name, found.scores, view.evaluation.systems, rated, baseline, test, seed)
+    if grouped.groups and not measure.dimension:
+        group_views.tests_by_group(grouped)
     compare_views.ranking(verdict, baseline, view.evaluation.systems)
     results = next((list(results) for results in found.scores.by_metric if Measure.of_results(results) is measure), [])
     compare_views.head_to_head(view, verdict, results)

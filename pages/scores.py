@@ -1,8 +1,9 @@
-"""How does each system do on each metric?"""
+"""How does each system do: overall, by group and over time?"""
 
 import streamlit as st
 
-from components.evaluate import score_views
+from components.evaluate import column_views, group_views, score_views
+from components.evaluate.history_view import history
 from components.evaluate.view import chosen_evaluation, evaluation_view
 from components.scores import exports, scoring
 from components.shell.toolbar import header
@@ -14,7 +15,9 @@ with answer:
     drawn = score_views.last_table(evaluation)
 with notices:
     view = evaluation_view(toolbar, evaluation)
-found = scoring.score(view.dataset, view.specs)
+with toolbar:
+    tag = group_views.group_picker(view.dataset)
+found = scoring.score(view.dataset, view.specs, by=tag)
 with answer:
     score_views.present_table(view, found, drawn)
 scoring.status(found, view.choose_metrics)
@@ -22,5 +25,10 @@ scoring.status(found, view.choose_metrics)
 if found.scores.by_metric:
     with view.toolbar:
         exports.export_button(view.evaluation.name, found.scores, view.evaluation.systems)
+    column_views.column_meanings(view)
+    if found.scores.groups:
+        group_views.scores_by_group(found.scores)
     score_views.closer_look(view, found.scores)
+    column_views.trade_off(view, found.scores)
+    history(view, found.scores)
     score_views.small_print(found.scores)

@@ -4,6 +4,7 @@
 from scorelens.api import (
     agreement,
     backup,
+    check,
     compare,
     correlate,
     diagnose,
@@ -26,6 +27,6 @@ __version__ = VERSION
 metric = plugins.metric
 __all__ = [
     "InputError", "ScorelensError", "Settings", "UnavailableError", "Workspace",
-    "agreement", "backup", "compare", "correlate", "diagnose", "load", "load_ratings", "metric", "ratings", "report",
-    "reset_key", "restore", "retrieval", "saved", "score", "slices",
+    "agreement", "backup", "check", "compare", "correlate", "diagnose", "load", "load_ratings", "metric", "ratings",
+    "report", "reset_key", "restore", "retrieval", "saved", "score", "slices",
 ]  # fmt: skip

@@ -1,8 +1,10 @@
 """The types that the Python interface returns, for annotations. Importing them loads pandas."""
 
 from scorelens.analysis.agreement import Agreement, DimensionAgreement
+from scorelens.analysis.checking import Check
 from scorelens.analysis.comparison import Comparison
 from scorelens.analysis.correlation import Correlations
+from scorelens.analysis.decision import Decision
 from scorelens.analysis.diagnosis import Diagnosis
 from scorelens.analysis.rating_summary import RatingSummary
 from scorelens.analysis.slices import Slice, Slices
@@ -13,6 +15,7 @@ from scorelens.ratings import Ratings
 from scorelens.scoring import Result, Scores
 
 __all__ = [
-    "Agreement", "Comparison", "Correlations", "Dataset", "Diagnosis", "DimensionAgreement", "Item", "Output", "Pair",
-    "RatingSummary", "Ratings", "Result", "Saved", "SavedEvaluation", "SavedStudy", "Scores", "Slice", "Slices",
+    "Agreement", "Check", "Comparison", "Correlations", "Dataset", "Decision", "Diagnosis", "DimensionAgreement",
+    "Item", "Output", "Pair", "RatingSummary", "Ratings", "Result", "Saved", "SavedEvaluation", "SavedStudy", "Scores",
+    "Slice", "Slices",
 ]  # fmt: skip

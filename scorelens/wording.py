@@ -3,6 +3,10 @@
 import math
 from collections.abc import Sequence
 
+from scorelens.metrics import Scale
+
+_CURRENCIES = ("$", "€", "£", "¥")
+
 
 def plural(count: int, noun: str) -> str:
     return f"{count:,} {noun}{'' if count == 1 else 's'}"
@@ -17,6 +21,24 @@ def number(value: float | None, digits: int = 2) -> str:
     if value is None or not math.isfinite(value):
         return "n/a"
     return f"{value:.3g}" if abs(value) >= 1e7 else f"{value:z.{digits}f}"
+
+
+def significant(value: float) -> str:
+    """Three digits of any size, and every whole one."""
+    if abs(value) >= 1e7 or 0 < abs(value) < 1e-6:
+        return f"{value:.3g}"
+    return f"{value:z,.{max(0, 2 - math.floor(math.log10(abs(value)))) if value else 0}f}"
+
+
+def on_scale(value: float | None, scale: Scale, signed: bool = False) -> str:
+    """With its unit. A small number is never shown as 0.00."""
+    if value is None or not math.isfinite(value):
+        return "n/a"
+    size, sign = abs(round(value, 12)), "-" if round(value, 12) < 0 else "+" if signed and value > 1e-12 else ""
+    if scale.share:
+        return f"{sign}{100 * size:.1f}%"
+    digits = significant(size) if scale.significant else f"{size:.2g}" if 0 < size < 0.01 else number(size)
+    return f"{sign}{scale.unit}{digits}" if scale.unit in _CURRENCIES else f"{sign}{digits} {scale.unit}".strip()
 
 
 def p_value(p: float | None) -> str:

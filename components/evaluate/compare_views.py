@@ -7,14 +7,16 @@ import pandas as pd
 import streamlit as st
 
 from scorelens.analysis import gaps
+from scorelens.analysis.comparison import Comparison
 from scorelens.analysis.measure import Measure
 from scorelens.analysis.resampling import DEFAULT_SEED
-from scorelens.analysis.slices import by_length, by_tag, slice_scores
+from scorelens.analysis.slices import by_length, slice_scores
 from scorelens.analysis.verdict import TESTS, Verdict
 from scorelens.metrics import parse
+from scorelens.ratings import Ratings
 from scorelens.reports import figures
 from scorelens.reports.grid import Cell, Grid, heading, pair_grid
-from scorelens.scoring import Result
+from scorelens.scoring import Result, Scores, by_tag
 from scorelens.wording import p_value
 
 from ..scores import scoring
@@ -39,6 +41,14 @@ def test_settings() -> tuple[str, int]:
             persist_state="session",
         )
         return test, st.number_input("Seed", 0, value=DEFAULT_SEED, key="compare:seed", persist_state="session")
+
+
+def of_one_measure(
+    scores: Scores, verdict: Verdict, ratings: Ratings | None, baseline: str | None, test: str, seed: int
+) -> Comparison:
+    """With its groups, and without the other metrics' tests."""
+    specs = [spec for spec in scores.specs if Measure.of_results(scores.of(spec)) is verdict.measure]
+    return Comparison.of(scores.only(specs), None if specs else ratings, baseline, test, seed)
 
 
 def ranking(verdict: Verdict, baseline: str | None, systems: tuple[str, ...]) -> None:

@@ -68,7 +68,7 @@ def _add_system(evaluation: Evaluation) -> None:
                     st.rerun()
 
 
-@dialog("Rename or remove a system")
+@dialog("Rename, label or remove a system")
 def _edit_systems(evaluation: Evaluation) -> None:
     workspace = visitor.workspace()
     system = st.selectbox("System", evaluation.systems)
@@ -76,8 +76,13 @@ def _edit_systems(evaluation: Evaluation) -> None:
         text.note(f"Added on {datetime.fromtimestamp(added):%d %b %Y, at %H:%M}.")
     with st.form("system", border=False), text.refusals():
         name = st.text_input("New name", system, key=f"system:name:{digest(system)}")
-        if st.form_submit_button("Rename the system", type="primary"):
-            evaluations.rename_system(workspace, evaluation, system, name)
+        before = ", ".join(evaluation.labels[evaluation.systems.index(system)])
+        labels = st.text_input("Labels, such as a commit, with commas between", before, key=f"labels:{digest(system)}")
+        if st.form_submit_button("Save the system", type="primary"):
+            if labels != before:
+                evaluations.label_systems(workspace, evaluation.id, [system], labels.split(","))
+            if name != system:
+                evaluations.rename_system(workspace, evaluation, system, name)
             st.rerun()
     if len(evaluation.systems) > 1:
         with st.expander("Remove this system"), text.refusals():

@@ -56,8 +56,13 @@ def follow_link() -> None:
         st.session_state[f"narrowing:{evaluation}"] = Narrowing.from_address(_address())
 
 
+def chosen_for(evaluation_id: str) -> Narrowing:
+    chosen: Narrowing = st.session_state.get(f"narrowing:{evaluation_id}", Narrowing())
+    return chosen
+
+
 def is_narrowed(evaluation_id: str) -> bool:
-    return any(st.session_state.get(f"narrowing:{evaluation_id}", Narrowing()).address.values())
+    return any(chosen_for(evaluation_id).address.values())
 
 
 def _write_address(chosen: Narrowing) -> None:

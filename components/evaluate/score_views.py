@@ -90,7 +90,7 @@ def _details(results: Sequence[Result]) -> None:
     scored = [result for result in results if result.n]
     columns = {"System": [result.system for result in scored], "Rows": [f"{result.n:,}" for result in scored]}
     for column in zip(*(result.scorer.figures(result.totals) for result in scored), strict=True):
-        columns[column[0].label] = _written(column, results[0].spec.scale)
+        columns[column[0].label] = _written(column, Measure.of_results(results).scale)
     if len(columns) > 2:
         text.grid(Grid.plain(list(columns), list(zip(*columns.values(), strict=True))))
 

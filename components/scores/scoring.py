@@ -2,12 +2,12 @@
 
 import time
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import streamlit as st
 
 from scorelens.metrics import NO_WORDNET, SMALL_MODEL, Dataset, Engine, Spec, endpoint, hub, wordnet
-from scorelens.scoring import Job, Scores
+from scorelens.scoring import Job, Scores, split
 from scorelens.wording import duration, listing, plural
 
 from ..shell import live, text, visitor
@@ -26,8 +26,20 @@ class Scoring:
     withheld: Sequence[Spec]
 
 
-def score(dataset: Dataset, specs: Sequence[Spec], quick: bool = False) -> Scoring:
+def _by_group(dataset: Dataset, specs: Sequence[Spec], tag: str) -> Scoring:
+    """A metric is in the groups once every group has it. Until then, the first group that lacks it stands for all."""
+    whole, parts = score(dataset, specs), {name: score(part, specs) for name, part in split(dataset, tag).items()}
+    waiting = {job.spec: job for found in reversed([whole, *parts.values()]) for job in found.unfinished}
+    late = {job.spec for found in parts.values() for job in found.unfinished if not job.results}
+    scores = replace(whole.scores, by=tag, groups={name: found.scores for name, found in parts.items()})
+    ready = scores.only([spec for spec in scores.specs if spec not in late])
+    return replace(whole, scores=ready, unfinished=list(waiting.values()))
+
+
+def score(dataset: Dataset, specs: Sequence[Spec], quick: bool = False, by: str | None = None) -> Scoring:
     """Start whatever is not yet scored. Metrics whose inputs the Dataset lacks are passed over."""
+    if by:
+        return _by_group(dataset, specs, by)
     usable = [spec for spec in dict.fromkeys(specs) if not spec.metric.lacks(dataset)]
     allowed = [spec for spec in usable if visitor.may_run(spec, dataset)]
     started, begun = time.monotonic(), [visitor.open_workspace().jobs.job(dataset, spec, quick) for spec in allowed]

@@ -19,7 +19,7 @@ from scorelens.reports.markup import to_html
 
 from . import hints
 
-Tone = Literal["info", "success", "warning", "error"]
+Tone = Literal["info", "success", "warning", "error", "failure"]
 MAX_CHARACTERS = 100_000
 # Links, images and HTML stay the text that was written, so nothing is fetched, run or hidden.
 _MARKDOWN = (
@@ -59,6 +59,10 @@ def note(text: str) -> None:
 
 def callout(text: str, tone: Tone = "info") -> None:
     st.html(_paragraph(f"sl-callout sl-{tone}", text, f'role="{"alert" if tone == "error" else "status"}"'))
+
+
+def verdict(text: str, tone: Tone) -> None:
+    st.html(_paragraph(f"sl-lead sl-callout sl-{tone}", text, 'role="status"'))
 
 
 def passage(label: str, text: str) -> None:

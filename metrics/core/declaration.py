@@ -7,7 +7,7 @@ from pathlib import Path
 
 from .dataset import Dataset
 from .errors import InputError
-from .scorer import Scorer, Value
+from .scorer import Scorer, Settings, Value
 
 _BOOLEANS = {"true": True, "yes": True, "1": True, "false": False, "no": False, "0": False}
 
@@ -44,9 +44,15 @@ class Engine(Enum):
 
 @dataclass(frozen=True)
 class Scale:
+    """With `significant`, a number shows three digits of any size. A `share` runs from 0 to 1, and shows as a rate."""
+
     range: str
     higher_is_better: bool | None = True
     percent: bool = True
+    unit: str = ""
+    significant: bool = False
+    share: bool = False
+    is_time: bool = False
 
     @property
     def direction(self) -> str:
@@ -100,6 +106,8 @@ class Option:
                 raise InputError(f'{self.name} must be true or false, not "{text}".')
             return _BOOLEANS[text.lower()]
         if isinstance(self.default, str):
+            if "yes" in self.choices and text.lower() in _BOOLEANS:
+                return "yes" if _BOOLEANS[text.lower()] else "no"
             if self.choices and text.lower() not in self.choices:
                 raise InputError(f'{self.name} cannot be "{text}". Choose from: {", ".join(self.choices)}.')
             return text.lower() if self.choices else text
@@ -119,7 +127,8 @@ class Option:
 class Metric:
     """Everything about a metric but its arithmetic, which is in `scorer`.
 
-    `variants` names common option settings. `suits` says whether the metric is worth computing unasked
+    `scale_of` gives a scale that depends on the options. `variants` names common option settings.
+    `suits` says whether the metric is worth computing unasked
     on data that has what it needs, and `headline` whether a page shows it first. A metric that is not
     `additive` sees a system's outputs all at once. With `quotes_output`, its explanation shows the whole output,
     so a page need not. A missing output always fails a metric that needs references, and with `missing_fails` any
@@ -137,6 +146,7 @@ class Metric:
     scorer: type[Scorer]
     needs: tuple[Need, ...] = (Need.CANDIDATE, Need.REFERENCES)
     scale: Scale = PERCENT
+    scale_of: Callable[[Settings], Scale] | None = None
     options: tuple[Option, ...] = ()
     variants: Mapping[str, Mapping[str, Value]] = field(default_factory=dict)
     citation: Citation | None = None

@@ -153,6 +153,7 @@ class MeanScorer(Scorer):
     """A metric whose corpus score is the mean of its rows: the statistics are `parts`, then a 1."""
 
     parts: ClassVar[tuple[str, ...]] = ("score",)
+    bounds: tuple[float, float] | None = None  # of a row, unless its scale is 0 to 100
 
     def __init__(self, metric: str, settings: Settings, dataset: Dataset) -> None:
         self.width = len(self.parts) + 1

@@ -1,7 +1,7 @@
 """A metric with its options chosen. Its printed form parses back; see registry.parse."""
 
 import re
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from urllib.parse import quote
 
 from .dataset import Dataset, require_known
@@ -58,15 +58,13 @@ class Spec:
         label, rest = self.metric.label, dict(self.changed)
         if self.variant:
             label, rest = self.variant, {n: v for n, v in rest.items() if n not in self.metric.variants[self.variant]}
-        rest.pop("higher_is_better", None)  # tables show it as an arrow
+        rest = {n: v for n, v in rest.items() if n not in ("higher_is_better", "unit")}  # tables show these anyway
         shown = [f"{n}={_brief(v)}" for n, v in rest.items() if f"{{{n}}}" not in label]
         return label.format(**self.settings) + (f" ({', '.join(shown)})" if shown else "")
 
     @property
     def scale(self) -> Scale:
-        if "higher_is_better" in self.settings:
-            return replace(self.metric.scale, higher_is_better=self.settings.flag("higher_is_better"))
-        return self.metric.scale
+        return self.metric.scale_of(self.settings) if self.metric.scale_of else self.metric.scale
 
     def prepare(self, dataset: Dataset) -> Scorer:
         return self.metric.scorer(self.metric.id, self.settings, dataset)

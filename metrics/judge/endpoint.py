@@ -97,6 +97,7 @@ class JudgeScorer(MeanScorer):
         self.instructions = instructions(Dimension(name, question, tuple(described)))
         endpoint = Endpoint.configured()
         self.settings.update(model=endpoint.model, endpoint=digest(endpoint.host + urlsplit(endpoint.url).path)[:8])
+        self.bounds = (1, self.points)
         self.settings.update(prompt=digest(self.instructions)[:8], temperature=0)
         self.remarks.append(f"These ratings are a model's ({endpoint.model}), not people's.")
 

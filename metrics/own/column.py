@@ -1,6 +1,5 @@
 """A numeric column of the upload, taken as a metric."""
 
-import re
 from collections.abc import Sequence
 
 import numpy as np
@@ -8,16 +7,22 @@ import numpy as np
 from ..core.dataset import Dataset, Segment, require_known
 from ..core.declaration import Metric, Option, Scale
 from ..core.explanation import Explanation, Remark
-from ..core.scorer import Counts, MeanScorer, Note
+from ..core.scorer import Counts, MeanScorer, Note, Settings
+from . import column_names
 
-_EXPENSES = {"latency", "duration", "seconds", "cost", "tokens"}
-_RATES = {"per", "s", "sec", "score"}  # as in tokens_per_second, of which more is better
+DIRECTIONS = {"yes": True, "no": False, "none": None}
 
 
-def is_expense(name: str) -> bool:
-    """Whether a column is named for time, tokens or money spent, of which less is better."""
-    words = set(re.findall(r"[a-z]+", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name).lower()))
-    return bool(words & _EXPENSES) and not words & _RATES
+def _scale(settings: Settings) -> Scale:
+    name, direction, unit = (settings.text(option) for option in ("name", "higher_is_better", "unit"))
+    return Scale(
+        "as uploaded",
+        DIRECTIONS.get(direction, column_names.higher_is_better(name)),
+        percent=False,
+        unit=unit or column_names.unit(name),
+        significant=True,
+        is_time=unit in ("ms", "s") or column_names.is_time(name),
+    )
 
 
 class ColumnScorer(MeanScorer):
@@ -28,6 +33,10 @@ class ColumnScorer(MeanScorer):
         if name not in dataset.number_names:
             name = self.settings["name"] = next((n for n in dataset.number_names if n.lower() == name.lower()), name)
         require_known("numeric column", [name], dataset.number_names)
+        direction = _scale(self.settings).higher_is_better
+        self.settings["higher_is_better"] = next(word for word, meant in DIRECTIONS.items() if meant is direction)
+        if not self.settings["unit"]:
+            del self.settings["unit"]
 
     def _value(self, segment: Segment) -> float:
         return dict(segment.output.numbers).get(self.settings.text("name"), np.nan)
@@ -50,12 +59,17 @@ METRICS = (
         formula=r"\text{score} = \frac{1}{m} \sum_{i=1}^{m} x_i",
         scorer=ColumnScorer,
         needs=(),
-        scale=Scale("as uploaded", percent=False),
+        scale=Scale("as uploaded", None, percent=False),
+        scale_of=_scale,
         options=(
             Option("name", "", "The column."),
-            Option("higher_is_better", True, "Turn off for a cost or an error."),
+            Option("higher_is_better", "auto", "auto goes by the name.", choices=("auto", *DIRECTIONS)),
+            Option("unit", "", "Such as ms or $. By default, what the name says."),
         ),
-        caveats=("Unless you name the metric yourself, lower is better for latency, duration, tokens and cost.",),
+        caveats=(
+            "A column whose name does not say which way is better has no best system until you do.",
+            "A column of 0 and 1 is shown as a rate, and a time also has its median and 95th percentile.",
+        ),
         suits=lambda dataset: bool(dataset.number_names),
     ),
 )

@@ -1,7 +1,7 @@
 """Systems compared on every metric and dimension at once."""
 
-from collections.abc import Sequence
-from dataclasses import asdict, dataclass
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -11,7 +11,7 @@ from scorelens.scoring import Scores
 from scorelens.wording import listing
 
 from .measure import Measure
-from .resampling import DEFAULT_SEED
+from .resampling import DEFAULT_SEED, holm
 from .verdict import TESTS, Pair, Verdict, compare_systems
 
 if TYPE_CHECKING:
@@ -55,6 +55,7 @@ class Comparison:
     test: str
     seed: int
     ratings: "Ratings | None" = None
+    groups: Mapping[str, "Comparison"] = field(default_factory=dict)
 
     @classmethod
     def of(
@@ -70,7 +71,44 @@ class Comparison:
         if seed < 0:
             raise InputError("The seed cannot be negative.")
         verdicts = [compare_systems(measure, baseline, test, seed) for measure in measures(scores, ratings)]
-        return cls(scores, verdicts, baseline, test, seed, ratings and matched(scores.dataset, ratings))
+        whole = cls(scores, verdicts, baseline, test, seed, ratings and matched(scores.dataset, ratings))
+        return replace(whole, groups=whole._of_groups())
+
+    def _of_groups(self) -> dict[str, "Comparison"]:
+        """Each metric's p-values are adjusted over all groups together."""
+        found, count = {}, len(self.scores.groups)
+        for name, scores in self.scores.groups.items():
+            is_rated = self.ratings and self.ratings.frame["item"].isin(scores.dataset.rows.keys()).any()
+            compared = measures(scores, self.ratings if is_rated else None)
+            found[name] = [compare_systems(measure, self.baseline, self.test, self.seed, count) for measure in compared]
+        tested = [pair for verdicts in found.values() for v in verdicts for pair in v.pairs if pair.p is not None]
+        adjusted: dict[int, Pair] = {}
+        for metric in {pair.metric for pair in tested}:
+            family = [pair for pair in tested if pair.metric == metric]
+            for pair, p in zip(family, holm(np.array([pair.p for pair in family])).tolist(), strict=True):
+                adjusted[id(pair)] = replace(pair, p_adjusted=p)
+        return {
+            name: Comparison(
+                self.scores.groups[name],
+                [replace(v, pairs=[adjusted.get(id(pair), pair) for pair in v.pairs]) for v in verdicts],
+                self.baseline,
+                self.test,
+                self.seed,
+            )
+            for name, verdicts in found.items()
+        }
+
+    def sentence(self, verdict: Verdict, factor: float = 1) -> str:
+        """Of the leading pair overall, and of any group in which its leader clearly loses."""
+        if (pair := verdict.leading_pair) is None:
+            return ""
+        losses = []
+        for name, group in self.groups.items():
+            there = next((v.pair(pair.a, pair.b) for v in group.verdicts if v.measure.name == pair.metric), None)
+            if there and there.significant and verdict.measure.sign * (there.delta or 0) < 0:
+                losses.append(name)
+        lost = f" But {pair.b} is clearly worse than {pair.a} in {listing(losses)}." if losses else ""
+        return verdict.sentence(pair, factor) + lost
 
     @property
     def pairs(self) -> list[Pair]:
@@ -90,6 +128,18 @@ class Comparison:
         ]
 
     def to_dict(self) -> dict[str, Any]:
+        """With groups, "results" and "pairs" are theirs, and those of all items together are under "overall"."""
+        whole = self._whole_dict()
+        if not self.groups:
+            return whole
+        parts = {name: group._whole_dict() for name, group in self.groups.items()}
+        lists = {
+            key: [{"group": name} | entry for name, part in parts.items() for entry in part[key]]
+            for key in ("results", "pairs")
+        }
+        return whole | lists | {"overall": {key: whole[key] for key in lists}} | self.scores.about_groups
+
+    def _whole_dict(self) -> dict[str, Any]:
         results = []
         for system in self.scores.dataset.systems:
             for k, verdict in enumerate(self.verdicts):
@@ -111,7 +161,7 @@ class Comparison:
                 low, high = verdict.intervals[at] or (None, None)
                 results.append(found | {"low": low, "high": high})
         pairs = [
-            asdict(p) | {"n": v.n, "resamples": v.resamples, "notes": list(v.notes)}
+            vars(p) | {"n": v.n, "resamples": v.resamples, "notes": list(v.notes)}
             for v in self.verdicts
             for p in v.pairs
         ]

@@ -1,16 +1,16 @@
 """A metric or a dimension of ratings, in the form that the statistics work on."""
 
 from collections.abc import Callable, Collection, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import TYPE_CHECKING
 
 import numpy as np
 from numpy.typing import NDArray
 
-from scorelens.metrics import Floats, Scale, memoized, ratio
+from scorelens.metrics import Engine, Floats, MeanScorer, Need, Scale, is_expense, memoized, ratio
 from scorelens.scoring import Result
-from scorelens.scoring.results import finite
+from scorelens.scoring.results import TIME_QUANTILES, finite
 
 from .resampling import (
     DEFAULT_SEED,
@@ -19,7 +19,7 @@ from .resampling import (
     Interval,
     bootstrap_weights,
     interval,
-    weighted_totals,
+    resampled,
     wilson,
 )
 
@@ -37,7 +37,7 @@ def _mean(totals: Floats) -> Floats:
 
 @dataclass(frozen=True)
 class Summary:
-    """What a table shows of a Measure. `common` and `uneven` count its items."""
+    """What a table shows of a Measure. `common` and `uneven` count its items. A time has `quantiles`."""
 
     label: str
     scale: Scale
@@ -48,6 +48,7 @@ class Summary:
     best: tuple[str, ...]
     common: int
     uneven: int
+    quantiles: tuple[tuple[str, tuple[float | None, ...]], ...] = ()
 
 
 @dataclass(frozen=True, eq=False)
@@ -56,6 +57,9 @@ class Measure:
 
     `dimension` and `item_ids` are set only for ratings. Each row of a `rate` is a share of yeses. For votes, rows
     are shares of wins, which depend on the opponents met, so scores and tests come from the `ranking`.
+
+    A mean of rows that have a lowest and a highest value has `bounds`. With `fails_missing`, a missing output has
+    been given the lowest score.
     """
 
     name: str
@@ -72,6 +76,9 @@ class Measure:
     item_ids: Sequence[str] = ()
     rate: bool = False
     ranking: "VoteRanking | None" = None
+    bounds: tuple[float, float] | None = None
+    fails_missing: bool = False
+    results: Sequence[Result] = ()
 
     @staticmethod
     def of_results(results: Sequence[Result]) -> "Measure":
@@ -89,7 +96,7 @@ class Measure:
         scores = [None if np.isnan(column).all() else float(np.nanmean(column)) for column in rows.T]
         name, kind = dimension or OVERALL, "Simulated" if ratings.simulated else "Human"
         signature = f"{kind.lower()}|{name}|raters:{len(ratings.raters)}|mean of item means"
-        ranking = None
+        ranking, points = None, ratings.scales[dimension or ratings.dimensions[0]]
         if ratings.kind(name).is_about_a_pair:
             from .preferences import VoteRanking  # which loads pandas
 
@@ -111,6 +118,7 @@ class Measure:
             rate=ratings.kind(name).summary == "rate",
             ranking=ranking,
             item_ids=list(items),
+            bounds=(points[0], points[-1]) if ratings.kind(name).summary in ("mean", "rate") else None,
         )
 
     @property
@@ -131,6 +139,14 @@ class Measure:
         if self.ranking:
             return np.asarray(~np.isnan(self.rows).all(axis=1))
         return np.asarray(~np.isnan(self.rows).any(axis=1))
+
+    @cached_property
+    def left_out(self) -> NDArray[np.bool_]:
+        """The items that the metric cannot score for any system, such as those with no reference."""
+        rows = [
+            note.row for result in self.results[:1] for note in result.counts.notes if note.text.startswith("Left out")
+        ]
+        return np.isin(np.arange(len(self.rows)), rows)
 
     @cached_property
     def uneven(self) -> int:
@@ -157,7 +173,9 @@ class Measure:
 
     def summary(self, intervals: Sequence[Interval | None] = ()) -> Summary:
         figures = (tuple(self.scores), tuple(intervals), tuple(self.best), int(self.common.sum()), self.uneven)
-        return Summary(self.label, self.scale, self.signature, self.systems, *figures)
+        names = TIME_QUANTILES if self.scale.is_time else ()
+        quantiles = tuple((name, tuple(result.quantiles.get(name) for result in self.results)) for name in names)
+        return Summary(self.label, self.scale, self.signature, self.systems, *figures, quantiles)
 
     @memoized(4)
     def _resample(self, seed: int) -> list[Interval | None]:
@@ -171,23 +189,34 @@ class Measure:
         if not self.additive or used.sum() < MIN_ROWS:
             return [None] * len(self.systems)
         stats = [np.nan_to_num(one[used]) for one in self.stats]
-        totals = weighted_totals(bootstrap_weights(int(used.sum()), RESAMPLES, seed), stats)
+        sampled = resampled(self.aggregate, bootstrap_weights(int(used.sum()), RESAMPLES, seed), stats)
         enough = (~np.isnan(self.rows)).sum(axis=0) >= MIN_ROWS
-        return [interval(self.aggregate(one)) if ok else None for one, ok in zip(totals, enough, strict=True)]
+        return [interval(one) if ok else None for one, ok in zip(sampled, enough, strict=True)]
 
 
 @memoized(2)
 def _of_results(first: Result, *others: Result) -> Measure:
-    results = (first, *others)
+    results, scorer, scale, metric = (first, *others), first.scorer, first.spec.scale, first.spec.metric
+    rows = np.column_stack([result.rows for result in results])
+    could_be_rate = metric.id == "column" and not (scale.unit or is_expense(first.spec.settings.text("name")))
+    is_rate = could_be_rate and bool(np.isin(rows[~np.isnan(rows)], (0, 1)).all())
+    bounds = None
+    if isinstance(scorer, MeanScorer) and type(scorer).aggregate is MeanScorer.aggregate:
+        bounds = (0, 1) if is_rate else (0, 100) if scale.range == "0 to 100" else scorer.bounds
+    fails_missing = metric.missing_fails or bool({Need.REFERENCES, Need.JUDGMENTS} & set(metric.needs))
     return Measure(
         first.metric,
         first.spec.label,
-        first.spec.scale,
+        replace(scale, share=True, is_time=False) if is_rate else scale,
         first.signature,
         tuple(result.system for result in results),
         [result.counts.stats for result in results],
-        np.column_stack([result.rows for result in results]),
-        first.scorer.aggregate,
+        rows,
+        scorer.aggregate,
         [result.score for result in results],
-        first.spec.metric.additive,
+        metric.additive,
+        rate=is_rate,
+        bounds=bounds,
+        fails_missing=fails_missing and scale.higher_is_better is True and metric.engine is not Engine.FUNCTION,
+        results=results,
     )

@@ -1,7 +1,8 @@
 """Seeded resamples of items, as weight matrices: a resample's statistics are one matrix product."""
 
 import warnings
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from statistics import NormalDist
 
 import numpy as np
 
@@ -41,23 +42,31 @@ def weighted_totals(weights: Iterator[Floats], stats: Sequence[Floats]) -> Float
     return np.stack(np.hsplit(np.concatenate([block @ side_by_side for block in weights]), len(stats)))
 
 
-def interval(values: Floats, items: int | None = None) -> Interval | None:
-    """The middle 95% of the resampled values, unless most of them are undefined. Given the number of `items`, it is
+def resampled(aggregate: Callable[[Floats], Floats], weights: Iterator[Floats], stats: Sequence[Floats]) -> Floats:
+    """Scores [system, resample]. The sums behind them are many times larger, so only a few are held at a time."""
+    side_by_side, scores = np.hstack(stats), []
+    for block in weights:
+        for part in np.array_split(block, 1 + len(block) * side_by_side.shape[1] // _CELLS):
+            scores.append(aggregate((part @ side_by_side).reshape(len(part), len(stats), -1)).T)
+    return np.concatenate(scores, axis=1)
+
+
+def interval(values: Floats, items: int | None = None, tail: float = 0.025) -> Interval | None:
+    """The resampled values less each `tail`, unless most of them are undefined. Given the number of `items`, it is
     widened as Student's t would be (Hesterberg, 2015)."""
     defined = values[np.isfinite(values)]
     if len(defined) < len(values) / 2 or not len(defined):
         return None
-    tail = 2.5
     if items:
         special = library("scipy.special")
-        tail = 100 * special.ndtr(np.sqrt(items / (items - 1)) * special.stdtrit(items - 1, 0.025))
-    low, high = np.percentile(defined, [tail, 100 - tail])
+        tail = special.ndtr(np.sqrt(items / (items - 1)) * special.stdtrit(items - 1, tail))
+    low, high = np.quantile(defined, [tail, 1 - tail])
     return float(low), float(high)
 
 
-def wilson(share: float, size: int) -> Interval:
-    """Wilson's 95% interval of a share."""
-    z = 1.959963984540054
+def wilson(share: float, size: int, tail: float = 0.025) -> Interval:
+    """Wilson's interval of a share."""
+    z = NormalDist().inv_cdf(1 - tail)
     middle, half = share + z**2 / (2 * size), z * np.sqrt(share * (1 - share) / size + z**2 / (4 * size**2))
     low, high = np.clip((middle + np.array([-half, half])) / (1 + z**2 / size), 0, 1)
     return float(low), float(high)

@@ -1,6 +1,5 @@
 """Scores on parts of an evaluation: by the length of an item, or by a tag."""
 
-from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any, NamedTuple
@@ -8,7 +7,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 import numpy as np
 
 from scorelens.metrics import Dataset, memoized, parse, require_known, text
-from scorelens.scoring import Run, Scores
+from scorelens.scoring import Run, Scores, by_tag
 from scorelens.scoring.results import finite
 
 from .measure import Measure
@@ -34,14 +33,6 @@ def by_length(dataset: Dataset) -> dict[str, list[int]]:
     bins = np.searchsorted(edges, lengths)
     groups = (np.flatnonzero(bins == k) for k in np.unique(bins))
     return {f"{lengths[rows].min()}–{lengths[rows].max()} words": rows.tolist() for rows in groups}
-
-
-def by_tag(dataset: Dataset, tag: str) -> dict[str, list[int]]:
-    """Rows by the tag's value, the commonest first."""
-    groups = defaultdict(list)
-    for row, item in enumerate(dataset.items):
-        groups[dict(item.tags).get(tag, "(none)")].append(row)
-    return dict(sorted(groups.items(), key=lambda group: -len(group[1])))
 
 
 def slice_scores(

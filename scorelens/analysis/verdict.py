@@ -3,13 +3,14 @@
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
 from itertools import combinations
 
 import numpy as np
 
 from scorelens.metrics import library, memoized
 from scorelens.scoring.results import finite
-from scorelens.wording import number, plural
+from scorelens.wording import number, on_scale, plural
 
 from .measure import Measure
 from .resampling import (
@@ -21,6 +22,7 @@ from .resampling import (
     far_tail,
     holm,
     interval,
+    resampled,
     swap_weights,
     tail_share,
     weighted_totals,
@@ -72,7 +74,12 @@ class Verdict:
         return int(self.measure.common.sum())
 
     def pair(self, a: str, b: str) -> Pair | None:
-        return next((q for p in self.pairs for q in (p, p.flipped()) if (q.a, q.b) == (a, b)), None)
+        backwards = self._by_names.get((b, a))
+        return self._by_names.get((a, b)) or (backwards and backwards.flipped())
+
+    @cached_property
+    def _by_names(self) -> dict[tuple[str, str], Pair]:
+        return {(pair.a, pair.b): pair for pair in self.pairs}
 
     @property
     def order(self) -> list[str]:
@@ -99,14 +106,19 @@ class Verdict:
         lead = pair if self.measure.sign * pair.delta >= 0 else pair.flipped()
         size = abs(pair.delta) * factor
         digits = 4 if factor != 1 else 2 if size >= 0.1 else 3
-        gap = f"{number(size, digits)} {self.measure.unit}"
+        scale = self.measure.scale
+
+        def written(value: float) -> str:
+            return on_scale(value, scale) if scale.significant else number(value, digits)
+
+        gap = f"{written(size)} {'on ' if scale.significant else ''}{self.measure.unit}"
         if lead.low is None or lead.high is None:
             return (
                 f"{lead.b} and {lead.a} differ by {gap}; that cannot be tested on "
                 f"{'this metric' if self.n >= MIN_ROWS else plural(self.n, 'row')}."
             )
         low, high = sorted(self.measure.sign * factor * end for end in (lead.low, lead.high))
-        gap += f" ({number(low, digits)} to {number(high, digits)})"
+        gap += f" ({written(low)} to {written(high)})"
         if lead.significant:
             return (
                 f"{lead.b} {'is above' if self.measure.scale.higher_is_better is None else 'beats'} {lead.a} by {gap}."
@@ -135,14 +147,14 @@ def _untested(measure: Measure, i: int, j: int) -> Pair:
 
 
 def paired_tests(
-    measure: Measure, indices: Sequence[tuple[int, int]], test: str, seed: int, resamples: int
+    measure: Measure, indices: Sequence[tuple[int, int]], test: str, seed: int, resamples: int, groups: int = 1
 ) -> list[Pair]:
     stats = [one[measure.common] for one in measure.stats]
     size = len(stats[0])
-    sampled = measure.aggregate(weighted_totals(bootstrap_weights(size, resamples, seed), stats))
+    sampled = resampled(measure.aggregate, bootstrap_weights(size, resamples, seed), stats)
     swapped = weighted_totals(swap_weights(size, resamples, seed), stats) if test == "randomization" else None
     totals = [one.sum(axis=0) for one in stats]
-    too_coarse = len(indices) * RESAMPLES_PER_PAIR > resamples
+    too_coarse = groups * len(indices) * RESAMPLES_PER_PAIR > resamples
     pairs = []
     for i, j in indices:
         pair = _untested(measure, i, j)
@@ -183,9 +195,10 @@ def _pairs_from_votes(measure: Measure, indices: Sequence[tuple[int, int]], seed
 
 @memoized(8)
 def compare_systems(
-    measure: Measure, baseline: str | None = None, test: str = "bootstrap", seed: int = DEFAULT_SEED
+    measure: Measure, baseline: str | None = None, test: str = "bootstrap", seed: int = DEFAULT_SEED, groups: int = 1
 ) -> Verdict:
-    """Every system against the baseline or, without one, all pairs."""
+    """Every system against the baseline or, without one, all pairs. Its p-values are fine enough to be adjusted again,
+    over so many `groups`."""
     systems, size = measure.systems, int(measure.common.sum())
     indices = list(combinations(range(len(systems)), 2))
     if baseline is not None:
@@ -194,7 +207,7 @@ def compare_systems(
         about = "Scores are Bradley-Terry strengths, tested by resampling items. Rows and slices are shares of wins."
         pairs = _pairs_from_votes(measure, indices, seed)
         return Verdict(measure, pairs, measure.intervals(seed), RESAMPLES, [about, *measure.ranking.notes])
-    resamples = resamples_for(len(indices))
+    resamples = resamples_for(groups * len(indices))
     notes = []
     if dropped := measure.uneven:
         notes.append(
@@ -209,7 +222,7 @@ def compare_systems(
             f"With fewer than {FEW_ROWS} rows the bootstrap is overconfident; approximate randomisation is safer."
         )
     if measure.additive and size >= MIN_ROWS and indices:
-        pairs = paired_tests(measure, indices, test, seed, resamples)
+        pairs = paired_tests(measure, indices, test, seed, resamples, groups)
     else:
         pairs = [_untested(measure, i, j) for i, j in indices]
     return Verdict(measure, pairs, measure.intervals(seed), resamples, notes)

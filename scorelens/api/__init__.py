@@ -1,11 +1,12 @@
 """The Python interface. The command is a thin layer over it."""
 
 from .analyses import agreement, compare, correlate, diagnose, ratings, report, slices
+from .deciding import check
 from .loading import load, load_ratings, source
 from .scoring import RETRIEVAL_METRICS, retrieval, score
 from .stored import backup, reset_key, restore, saved
 
 __all__ = [
-    "RETRIEVAL_METRICS", "agreement", "backup", "compare", "correlate", "diagnose", "load", "load_ratings",
-    "ratings", "report", "reset_key", "restore", "retrieval", "saved", "score", "slices", "source",
+    "RETRIEVAL_METRICS", "agreement", "backup", "check", "compare", "correlate", "diagnose", "load",
+    "load_ratings", "ratings", "report", "reset_key", "restore", "retrieval", "saved", "score", "slices", "source",
 ]  # fmt: skip

@@ -25,7 +25,7 @@ if TYPE_CHECKING:
     from scorelens.analysis.rating_summary import RatingSummary
 
 
-def _ratings(data: "Ratings | Tabular", workspace: Workspace | None) -> "Ratings":
+def as_ratings(data: "Ratings | Tabular", workspace: Workspace | None) -> "Ratings":
     return data if isinstance(data, Ratings) else load_ratings(data, workspace=workspace)
 
 
@@ -41,7 +41,7 @@ def compare(
 ) -> Comparison:
     """Paired tests against a baseline, or of all pairs. `test` is "bootstrap" or "randomization"."""
     check_keywords(options, compare, score, load)
-    rated = None if ratings is None else _ratings(ratings, options.get("workspace"))
+    rated = None if ratings is None else as_ratings(ratings, options.get("workspace"))
     scores = scored(data, metrics, options)
     if len(scores.dataset.systems) < 2:
         raise InputError("A comparison needs at least two systems, and this input has one.")
@@ -54,7 +54,7 @@ def agreement(
     """How far raters agree on each dimension."""
     from scorelens.analysis.agreement import Agreement
 
-    return Agreement.of(_ratings(ratings, workspace), seed)
+    return Agreement.of(as_ratings(ratings, workspace), seed)
 
 
 def ratings(
@@ -63,7 +63,7 @@ def ratings(
     """What people said of each system: means, pass rates and MQM penalties, and a ranking from votes."""
     from scorelens.analysis.rating_summary import RatingSummary
 
-    return RatingSummary(_ratings(ratings, workspace), seed)
+    return RatingSummary(as_ratings(ratings, workspace), seed)
 
 
 def correlate(
@@ -79,7 +79,7 @@ def correlate(
     from scorelens.analysis.correlation import Correlations
 
     check_keywords(options, correlate, score, load)
-    rated = _ratings(ratings, options.get("workspace"))
+    rated = as_ratings(ratings, options.get("workspace"))
     return Correlations.of(scored(data, metrics, options), rated, coefficient, seed)
 
 
@@ -158,7 +158,7 @@ def report(
 
     check_keywords(options, report, score, load)
     path, workspace = check_report_file(file), options.get("workspace") or Workspace.default()
-    rated = None if ratings is None else _ratings(ratings, workspace)
+    rated = None if ratings is None else as_ratings(ratings, workspace)
     design = study_ratings(workspace, str(ratings)).design if names_stored(ratings, STUDY) else None
     found = Comparison.of(scored(data, metrics, options), rated, baseline, test, seed)
     if write := {".xlsx": files.workbook, ".zip": bundle.bundle}.get(path.suffix.lower()):

@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Callable, Mapping, Sequence
+from concurrent.futures import Executor
 from contextlib import nullcontext
 from dataclasses import replace
 from functools import partial
@@ -11,7 +12,7 @@ from scorelens import inputs
 from scorelens.inputs.file import File as InputFile
 from scorelens.metrics import Dataset, InputError, Spec, fitting, hub, parse
 from scorelens.metrics import plugins as own_metrics
-from scorelens.scoring import Progress, Run, Scores
+from scorelens.scoring import Progress, Run, Scores, split
 from scorelens.scoring.workers import cluster
 from scorelens.workspace import Workspace
 
@@ -59,13 +60,16 @@ def score(
     save: str | None = None,
     plugins: File | Sequence[File] = (),
     workspace: Workspace | None = None,
+    by: str | None = None,
+    labels: str | Sequence[str] = (),
     **reading: Any,
 ) -> Scores:
     """Score every system. `metrics` are METRIC strings; without them, all that fit and need no model.
 
     Naming a model metric downloads its model. Without `cache`, no earlier result is used and none is kept. `save` is
-    the name of an evaluation to make, or to add these systems to. `plugins` are files of your own metrics. `data`
-    and further keywords are as for `load`.
+    the name of an evaluation to make, or to add these systems to, and `labels` go with them. `by` names a tag,
+    whose groups are each scored on their own too. `plugins` are files of your own metrics. `data` and further keywords
+    are as for `load`.
     """
     check_keywords(reading, score, load)
     workspace = workspace or Workspace.default()
@@ -80,16 +84,40 @@ def score(
         dataset = load(data, workspace=workspace, **reading)
     if not (specs := named or fitting(dataset)):
         raise InputError("No metric fits this input. It needs candidates, or ranked and relevant ids.")
-    for model in (m for spec in specs if not spec.metric.lacks(dataset) for m in spec.models(dataset)):
-        hub.fetch(model)
-    runs = [workspace.run(dataset, spec) if cache else Run(dataset, spec) for spec in specs]
-    with cluster(scheduler) if scheduler else nullcontext() as executor:
-        results = [
+    warn_unused(["labels"] if labels and not target else [], "nothing is saved")
+    scores = score_specs(dataset, specs, by, cache=cache, scheduler=scheduler, progress=progress, workspace=workspace)
+    return target.save(dataset, scores, named, [labels] if isinstance(labels, str) else labels) if target else scores
+
+
+def score_specs(
+    dataset: Dataset,
+    specs: Sequence[Spec],
+    by: str | None,
+    *,
+    cache: bool = True,
+    scheduler: str | None = None,
+    progress: Callable[[Spec, Progress], None] = lambda spec, progress: None,
+    workspace: Workspace | None = None,
+) -> Scores:
+    store, groups = workspace or Workspace.default(), {} if by is None else split(dataset, by)
+
+    def runs_on(part: Dataset) -> list[Run]:
+        """A metric that does not fit the whole is refused, and one that does not fit a group is left out there."""
+        usable = [spec for spec in specs if not spec.metric.lacks(part)]
+        for model in (model for spec in usable for model in spec.models(part)):
+            hub.fetch(model)
+        return [store.run(part, s) if cache else Run(part, s) for s in (specs if part is dataset else usable)]
+
+    def scores_of(part: Dataset, executor: Executor | None) -> Scores:
+        results = (
             run.results(executor if run.spec.metric.engine.travels else None, partial(progress, run.spec))
-            for run in runs
-        ]
-    scores = Scores(dataset, results)
-    return target.save(dataset, scores, named) if target else scores
+            for run in runs_on(part)
+        )
+        return Scores(part, list(results))
+
+    with cluster(scheduler) if scheduler else nullcontext() as executor:
+        whole = scores_of(dataset, executor)
+        return replace(whole, by=by, groups={name: scores_of(part, executor) for name, part in groups.items()})
 
 
 def loaded(data: "Dataset | Tabular | None", options: Mapping[str, Any]) -> tuple[Dataset, dict[str, Any]]:

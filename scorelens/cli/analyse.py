@@ -12,7 +12,7 @@ from scorelens.api.analyses import check_report_file, with_stages
 from scorelens.api.loading import SAVED, STUDY, names_stored
 from scorelens.api.scoring import destination, specs_of
 from scorelens.metrics import Dataset, Option, Spec, one_per_family
-from scorelens.reports.grid import Display, Grid, comparison_grid, pair_grid, score_grid, signatures
+from scorelens.reports.grid import Display, Grid, comparison_grid, group_grid, pair_grid, score_grid, signatures
 from scorelens.scoring import Scores
 from scorelens.workspace import Workspace
 
@@ -28,7 +28,7 @@ def _named_metrics(arguments: Arguments) -> list[Spec]:
 
 def _score(dataset: Dataset, names: Sequence[str], arguments: Arguments) -> Scores:
     running = {"cache": not arguments["no_cache"], "scheduler": arguments["scheduler"], "progress": show_progress}
-    scores = api.score(reading.checked(dataset, arguments), names, **running)
+    scores = api.score(reading.checked(dataset, arguments), names, by=arguments.get("by"), **running)
     write_rows(arguments["rows"], scores.rows_frame)
     return scores
 
@@ -39,7 +39,7 @@ def _scored(arguments: Arguments) -> Scores:
 
 
 def _one_per_family(scores: Scores) -> Scores:
-    return Scores(scores.dataset, list(map(scores.of, one_per_family(scores.specs, scores.dataset))))
+    return scores.only(one_per_family(scores.specs, scores.dataset))
 
 
 def _footnotes(scores: Scores) -> list[str]:
@@ -54,6 +54,8 @@ def _emit_scores(scores: Scores, style: str, brief: bool = False) -> None:
         say([f"Also scored: {', '.join(hidden)}. Name one with -m, or see them all with --format csv."])
 
     def grids() -> list[Grid]:
+        if shown.groups:
+            return [group_grid(shown, Display())]
         summaries = [measure.summary() for measure in measures(shown)]
         return [score_grid(scores.dataset.systems, summaries, Display(), footnotes=_footnotes(shown))]
 
@@ -64,13 +66,17 @@ def _emit_scores(scores: Scores, style: str, brief: bool = False) -> None:
 @options.TEXTS
 @options.SCORING
 @click.option("--save", metavar="NAME", help="Save the input as an evaluation, or add its systems to the one so named.")
+@click.option("--label", "labels", multiple=True, help="With --save: a commit, a prompt's name or the like.")
+@options.BY
 def score(**arguments: Any) -> None:
     """Score each system. Without -m: every metric that fits and needs no model."""
+    if arguments["labels"] and arguments["save"] is None:
+        raise click.UsageError("--label goes with --save.")
     named = _named_metrics(arguments)
     target = None if arguments["save"] is None else destination(Workspace.default(), arguments["save"])
     dataset = reading.texts(arguments, against=target.existing.id if target and target.existing else None)
     scores = _score(dataset, arguments["metrics"], arguments)
-    link = target.save(dataset, scores, named).link if target else None
+    link = target.save(dataset, scores, named, arguments["labels"]).link if target else None
     _emit_scores(scores, arguments["style"], brief=not named)
     if link:
         sample = f"&sample={arguments['sample']}&seed={arguments['seed']}" if scores.dataset.sample else ""
@@ -92,12 +98,12 @@ def compare(**arguments: Any) -> None:
         seed=arguments["seed"],
     )
     say([*found.scores.notes, *found.notes])
-    grids = [
-        comparison_grid(found, Display()),
-        *([pair_grid(found.verdicts, Display())] * (arguments["style"] != "latex")),
-    ]
-    sentences = [verdict.sentence(pair) for verdict in found.verdicts if (pair := verdict.leading_pair)]
-    emit(arguments["style"], found.to_dict(), "pairs", lambda: grids, sentences)
+
+    def grids() -> list[Grid]:
+        pairs = [] if arguments["style"] == "latex" else [pair_grid(found.verdicts, Display(), found.groups)]
+        return [comparison_grid(found, Display()), *pairs]
+
+    emit(arguments["style"], found.to_dict(), "pairs", grids, filter(None, map(found.sentence, found.verdicts)))
 
 
 @click.command()

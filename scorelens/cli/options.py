@@ -88,6 +88,12 @@ TEXTS = _group(
     SEED,
 )
 PLUGINS = click.option("--plugin", "plugins", multiple=True, metavar="FILE", help="A Python file of your own metrics.")
+RUNNING = _group(
+    PLUGINS,
+    click.option("--no-cache", is_flag=True, help="Use no earlier result, and keep none."),
+    click.option("--scheduler", metavar="ADDRESS", help="Score on this Dask cluster."),
+)
+BY = click.option("--by", metavar="TAG", help="Score each value of this tag on its own too.")
 METRICS = _group(
     click.option(
         "-m",
@@ -97,10 +103,8 @@ METRICS = _group(
         metavar="METRIC",
         help=f"name[:option=value,...]; `scorelens metrics` explains them. Names: {' '.join(REGISTRY)}.",
     ),
-    PLUGINS,
     click.option("--rows", metavar="FILE", help="Write each row's scores to a CSV file."),
-    click.option("--no-cache", is_flag=True, help="Use no earlier result, and keep none."),
-    click.option("--scheduler", metavar="ADDRESS", help="Score on this Dask cluster."),
+    RUNNING,
 )
 SCORING = _group(METRICS, FORMAT)
 RATING = _group(
@@ -120,6 +124,7 @@ RATING = _group(
 
 
 COMPARING = _group(
+    BY,
     click.option("--baseline", metavar="SYSTEM", help="Test the others against this system, instead of all pairs."),
     click.option(
         "--test",

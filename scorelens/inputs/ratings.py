@@ -1,6 +1,7 @@
 """Ratings made in another tool, in long or wide form."""
 
 import re
+import unicodedata
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
@@ -177,6 +178,10 @@ def _stated_scales(mapped: Mapped) -> dict[str, scales.StatedScale]:
     return {name: scale for name, scale in found.items() if scale}
 
 
+def _loosely(name: str) -> str:
+    return " ".join(unicodedata.normalize("NFKC", name).casefold().split()).rstrip(".")
+
+
 def _details(mapped: Mapped, column: str) -> Sequence[str]:
     own = [name for name in mapped.columns("detail") if name in (f"{column}{_DETAIL}", "detail")]
     return [str(cell or "") for cell in mapped.table.columns[own[0]]] if own else [""] * len(mapped.table)
@@ -294,6 +299,9 @@ def read_ratings(
             f'{clash["rater"]} rates "{clash["item"]}" twice, differently. Remove one, or '
             "name the rater and system columns.",
         )
+    spellings = frame["system"].drop_duplicates()
+    if len(alike := spellings[spellings.map(_loosely).duplicated(keep=False)]):
+        notes.append(f"{table.name}: these are read as different systems, though named alike: {listing(list(alike))}.")
     if len(distinct) < len(frame):
         notes.append(f"{table.name}: {plural(len(frame) - len(distinct), 'repeated rating')} counted once.")
     return _with_scales(mapped, distinct, notes, (1, len(order)) if order else bounds)

@@ -61,6 +61,7 @@ def command(comparison: Comparison) -> str:
     if could_be_grouped(dataset.items):
         words.append("--no-group-references")
     words += [] if dataset.normalized else ["--no-normalize"]
+    words += [f"--by={comparison.scores.by}"] if comparison.scores.by else []
     if paired:
         words += ["--ratings", "ratings.jsonl"] if comparison.ratings else []
         words += [f"--baseline={comparison.baseline}"] if comparison.baseline else []

@@ -1,14 +1,15 @@
 """A table of formatted cells, which every text format and the pages draw alike."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
 
 from scorelens.analysis.comparison import Comparison
 from scorelens.analysis.measure import Measure, Summary
 from scorelens.analysis.resampling import Interval
 from scorelens.analysis.verdict import LEVEL, TESTS, Verdict
 from scorelens.metrics import Scale
-from scorelens.wording import listing, number, p_value, plural
+from scorelens.scoring import Scores
+from scorelens.wording import listing, number, on_scale, p_value, plural
 
 MARK = "†"
 
@@ -58,8 +59,8 @@ class Display:
         return 2 if self.factor(scale) == 1 else 4
 
     def number(self, value: float | None, scale: Scale) -> str:
-        if not scale.percent and value and abs(value) < 0.01:  # a cost of 0.004 is not 0.00
-            return f"{value:.2g}"
+        if not scale.percent:
+            return on_scale(value, scale)
         return number(value and value * self.factor(scale), self.digits(scale))
 
     def span(self, span: Interval | None, scale: Scale) -> str:
@@ -78,7 +79,7 @@ def score_grid(
     footnotes: Sequence[str] = (),
 ) -> Grid:
     """Systems by measures. `marks` (systems that get a dagger) has an entry per measure."""
-    columns = []
+    columns, header = [], ["System"]
     uneven: dict[tuple[int, int], list[str]] = {}
     for k, measure in enumerate(measures):
         best = measure.best
@@ -92,6 +93,11 @@ def score_grid(
             for at, system in enumerate(measure.systems)
         }
         columns.append([cells.get(system, Cell("n/a")) for system in systems])
+        header.append(heading(measure))
+        for title, values in measure.quantiles:
+            by_system = dict(zip(measure.systems, values, strict=True))
+            columns.append([Cell(display.number(by_system.get(system), measure.scale)) for system in systems])
+            header.append(f"{measure.label.removesuffix(' (column)')}, {title}")
         if best and measure.uneven:
             uneven.setdefault((measure.common, measure.uneven), []).append(measure.label)
     notes = list(footnotes)
@@ -102,7 +108,7 @@ def score_grid(
             f"{dropped:,}, so it may not be the best figure shown."
         )
     rows = [[Cell(system), *cells] for system, *cells in zip(systems, *columns, strict=True)]
-    return Grid(["System", *map(heading, measures)], rows, notes)
+    return Grid(header, rows, notes)
 
 
 def signatures(measures: Sequence[Measure]) -> list[str]:
@@ -114,6 +120,30 @@ def _differs(verdict: Verdict, baseline: str | None) -> list[str]:
     return [s for s in verdict.measure.systems if (pair := verdict.pair(anchor, s)) and pair.significant]
 
 
+def group_grid(scores: Scores, display: Display, compared: Mapping[str, Comparison] | None = None) -> Grid:
+    """Systems by groups, for each metric. With the groups' comparisons, it has intervals and significance marks."""
+    rows, notes = [], list(filter(None, [scores.dataset.sample]))
+    for spec in scores.specs:
+        columns, signed = [], dict[str, list[str]]()
+        for name, group in scores.groups.items():
+            found = Measure.of_results(group.of(spec)) if spec in group.specs else None
+            verdict = compared and found and next(v for v in compared[name].verdicts if v.measure is found)
+            marks = _differs(verdict, compared[name].baseline) if compared and verdict else []
+            summaries = [replace(found.summary(verdict.intervals if verdict else ()), quantiles=())] if found else []
+            part = score_grid(scores.dataset.systems, summaries, display, [marks])
+            columns.append([row[1] if found else Cell("n/a") for row in part.rows])
+            if found:
+                signed.setdefault(found.signature, []).append(name)
+        notes += [f"{spec.label} in {listing(names, 99)}: {signature}" for signature, names in signed.items()]
+        whole, averages = Measure.of_results(scores.of(spec)), scores.macro_average(spec)
+        best = replace(whole, scores=averages, additive=False).best
+        for k, system in enumerate(scores.dataset.systems):
+            average = Cell(display.number(averages[k], whole.scale), system in best)
+            rows.append([Cell(heading(whole)), Cell(system), *(column[k] for column in columns), average])
+    names = [f"{name} ({len(group.dataset.items):,})" for name, group in scores.groups.items()]
+    return Grid(["Metric", "System", *names, "Macro average"], rows, notes, labels=2)
+
+
 def comparison_grid(comparison: Comparison, display: Display) -> Grid:
     """The score table, with significance marks and signatures."""
     verdicts = comparison.verdicts
@@ -122,6 +152,9 @@ def comparison_grid(comparison: Comparison, display: Display) -> Grid:
         f"{MARK} differs from {comparison.baseline or 'the best system'} at p < {LEVEL} ({TESTS[comparison.test]}, "
         f"Holm's correction for each metric, seed {comparison.seed})."
     )
+    if comparison.groups:
+        grid = group_grid(comparison.scores, display, comparison.groups)
+        return replace(grid, footnotes=[key.replace("for each metric", "over all groups"), *grid.footnotes])
     tested = any(pair.p is not None for pair in comparison.pairs)
     marks = [_differs(verdict, comparison.baseline) for verdict in verdicts]
     notes = list(filter(None, [comparison.scores.dataset.sample, key if tested else ""]))
@@ -130,7 +163,13 @@ def comparison_grid(comparison: Comparison, display: Display) -> Grid:
     return score_grid(comparison.scores.dataset.systems, summaries, display, marks, notes)
 
 
-def pair_grid(verdicts: Sequence[Verdict], display: Display) -> Grid:
+def pair_grid(verdicts: Sequence[Verdict], display: Display, groups: Mapping[str, Comparison] | None = None) -> Grid:
+    if groups:
+        parts = {"(all)": verdicts} | {name: group.verdicts for name, group in groups.items()}
+        grids = {name: pair_grid(found, display) for name, found in parts.items()}
+        lines = [[Cell(name), *row] for name, grid in grids.items() for row in grid.rows]
+        notes = dict.fromkeys(note for grid in grids.values() for note in grid.footnotes)
+        return Grid(["Group", *grids["(all)"].header], lines, list(notes), labels=4)
     rows = []
     for verdict in verdicts:
         scale = verdict.measure.scale

@@ -84,6 +84,11 @@ class Methods:
         )
         if dataset.sample:
             text += f" The items are {dataset.sample[0].lower()}{dataset.sample[1:]}"
+        if by := comparison.scores.by:
+            text += (
+                f" Each value of {by} was also scored on its own, with the signatures under the table, and its tests "
+                "were corrected over all groups."
+            )
         if dataset.reasoning:
             text += " Reasoning before an answer was not scored."
         if any(result.spec.metric.id in ("bleu", "chrf", "ter") for result in firsts):

@@ -56,7 +56,7 @@ def _sections(comparison: Comparison, systems: Sequence[str], display: Display) 
             charts = [figures.score_chart(verdict.measure, verdict.intervals, systems, display)]
             if pair and pair.p is not None:
                 charts.append(figures.forest(verdict, comparison.baseline or verdict.order[0], systems, display))
-            lead = verdict.sentence(pair, display.factor(verdict.measure.scale)) if pair else ""
+            lead = comparison.sentence(verdict, display.factor(verdict.measure.scale))
             yield _Section(verdict.measure.label, lead, list(map(_chart, charts)))
     if ratings := comparison.ratings:
         agreement = Agreement.of(ratings, comparison.seed)

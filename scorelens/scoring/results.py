@@ -2,8 +2,8 @@
 
 import math
 from collections import defaultdict
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
@@ -15,6 +15,8 @@ from scorelens.wording import listing, plural
 
 if TYPE_CHECKING:
     import pandas as pd
+
+TIME_QUANTILES = {"median": 0.5, "p95": 0.95}
 
 
 def finite(value: float | np.floating[Any]) -> float | None:
@@ -66,7 +68,13 @@ class Result:
 
     @property
     def details(self) -> Details:
-        return self.scorer.details(self.totals) if self.n else {}
+        return self.scorer.details(self.totals) | self.quantiles if self.n else {}
+
+    @cached_property
+    def quantiles(self) -> dict[str, float]:
+        """Of the rows, if they are times."""
+        shares = TIME_QUANTILES if self.spec.scale.is_time and self.n else {}
+        return {name: float(np.nanquantile(self.rows, share)) for name, share in shares.items()}
 
     @cached_property
     def notes(self) -> list[str]:
@@ -86,11 +94,13 @@ class Result:
 @dataclass(frozen=True, eq=False)
 class Scores:
     """Every system on every metric. `by_metric` holds, for each metric, a result per system. If the scores were
-    saved, `link` opens them in the app."""
+    saved, `link` opens them in the app. If they are `by` a tag, `groups` has each group scored on its own."""
 
     dataset: Dataset
     by_metric: Sequence[Sequence[Result]]
     link: str | None = None
+    by: str | None = None
+    groups: Mapping[str, "Scores"] = field(default_factory=dict)
 
     @property
     def specs(self) -> list[Spec]:
@@ -104,6 +114,8 @@ class Scores:
     @property
     def notes(self) -> list[str]:
         """Each note once, with the metrics and systems it is about unless that is all of them."""
+        if self.groups:
+            return [f"{name}: {note}" for name, group in self.groups.items() for note in group.notes]
         about: dict[str, list[Result]] = defaultdict(list)
         for result in self.results:
             for note in result.notes:
@@ -121,9 +133,29 @@ class Scores:
     def of(self, spec: Spec) -> Sequence[Result]:
         return self.by_metric[self.specs.index(spec)]
 
+    def macro_average(self, spec: Spec) -> list[float | None]:
+        """Each system's mean of the groups' scores; None unless it has one in every group that the metric fits."""
+        groups = [{r.system: r.score for r in group.of(spec)} for group in self.groups.values() if spec in group.specs]
+        table = np.array([[group.get(system) for system in self.dataset.systems] for group in groups], float)
+        return list(map(finite, table.mean(axis=0))) if groups else [None] * len(self.dataset.systems)
+
+    @property
+    def about_groups(self) -> dict[str, Any]:
+        averages = [
+            {"system": system, "metric": spec.name, "score": score}
+            for spec in self.specs
+            for system, score in zip(self.dataset.systems, self.macro_average(spec), strict=True)
+        ]
+        return {"by": self.by, "macro_average": averages} if self.groups else {}
+
+    def only(self, specs: Sequence[Spec]) -> "Scores":
+        groups = {name: group.only(specs) for name, group in self.groups.items()}
+        return replace(self, by_metric=[self.of(spec) for spec in specs if spec in self.specs], groups=groups)
+
     def to_dict(self) -> dict[str, Any]:
-        results = [result.to_dict() for result in self.results]
-        return {"results": results, "notes": self.dataset.all_notes} | self.dataset.about_sample
+        results = [{"group": name} | r.to_dict() for name, group in self.groups.items() for r in group.results]
+        results = results or [result.to_dict() for result in self.results]
+        return {"results": results, "notes": self.dataset.all_notes} | self.about_groups | self.dataset.about_sample
 
     def to_frame(self) -> "pd.DataFrame":
         """A row per system and metric."""
@@ -135,6 +167,9 @@ class Scores:
         """A row per system and item, and a column per metric; a judge's rationales follow its scores."""
         import pandas as pd
 
+        if self.groups:
+            parts = (group.rows_frame().assign(group=name) for name, group in self.groups.items())
+            return pd.concat(parts, ignore_index=True)
         ids, systems = [item.id for item in self.dataset.items], self.dataset.systems
         columns: dict[str, Any] = {"id": ids * len(systems), "system": [s for s in systems for _ in ids]}
         for results in self.by_metric:

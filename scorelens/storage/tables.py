@@ -53,6 +53,7 @@ evaluations = Table(
     _required("data", LargeBinary),
     Column("about", JSON),
     Column("summaries", JSON),
+    Column("rule", JSON),
 )
 
 # One system's outputs and reasoning. `added` is null where release 0.1.0 did not record it.
@@ -64,6 +65,7 @@ systems = Table(
     _required("name", UserText),
     Column("added", Double),
     _required("data", LargeBinary),
+    Column("labels", JSON),
 )
 
 # One row's statistics on a costly metric, under a key from scoring.keys. They belong to no evaluation; `output` is a

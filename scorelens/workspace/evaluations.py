@@ -2,11 +2,13 @@
 
 import time
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
+import msgspec
 import sqlalchemy as sa
 
+from scorelens.analysis.rules import Rule
 from scorelens.metrics import Dataset, InputError, Spec, headlines, memoized, parse
 from scorelens.process import release_memory
 from scorelens.scoring import stored_results
@@ -22,7 +24,7 @@ KEPT_OPEN = 3
 @dataclass(frozen=True)
 class Evaluation:
     """`metrics` are the METRIC strings last chosen for it; `revision` counts changes to its data. `added` has the
-    time at which each system was added, if it is known."""
+    time at which each system was added, if it is known, and `labels` what it was given, such as a commit."""
 
     id: str
     name: str
@@ -32,21 +34,24 @@ class Evaluation:
     systems: tuple[str, ...]
     added: tuple[float | None, ...]
     metrics: tuple[str, ...]
+    labels: tuple[tuple[str, ...], ...] = ()
+    rule: Rule | None = None
 
 
 def listed(workspace: Workspace) -> list[Evaluation]:
     """Newest first."""
-    own = (evaluations.c[name] for name in ("id", "name", "created", "revision", "items", "metrics"))
-    query = sa.select(*own, systems.c.name.label("system"), systems.c.added).join(systems)
+    own = (evaluations.c[name] for name in ("id", "name", "created", "revision", "items", "metrics", "rule"))
+    query = sa.select(*own, systems.c.name.label("system"), systems.c.added, systems.c.labels).join(systems)
     grouped: dict[str, list[Any]] = {}
     with workspace.db.read() as connection:
         for row in connection.execute(query.order_by(evaluations.c.created.desc(), systems.c.position)):
             grouped.setdefault(row.id, []).append(row)
     found = []
     for rows in grouped.values():
-        key, name, created, revision, items, metrics, *_ = rows[0]
+        key, name, created, revision, items, metrics, rule, *_ = rows[0]
         names, added = tuple(row.system for row in rows), tuple(row.added for row in rows)
-        found.append(Evaluation(key, name, created, revision, items, names, added, tuple(metrics or ())))
+        labels, rule = tuple(tuple(row.labels or ()) for row in rows), msgspec.convert(rule, Rule | None)
+        found.append(Evaluation(key, name, created, revision, items, names, added, tuple(metrics or ()), labels, rule))
     return found
 
 
@@ -75,14 +80,20 @@ def load(workspace: Workspace, evaluation: Evaluation) -> Dataset:
     return _opened(workspace, evaluation.id, evaluation.revision)
 
 
-def metrics_of(evaluation: Evaluation | None, dataset: Dataset) -> tuple[list[Spec], list[str]]:
-    """The metrics chosen for it, or else the usual ones; and those chosen that are no longer known."""
+def known_metrics(evaluation: Evaluation | None) -> tuple[list[Spec], list[str]]:
+    """The metrics chosen for it; and those of them that are no longer known."""
     known, unknown = [], []
     for text in evaluation.metrics if evaluation else ():
         try:
             known.append(parse(text))
         except InputError:
             unknown.append(text)
+    return known, unknown
+
+
+def metrics_of(evaluation: Evaluation | None, dataset: Dataset) -> tuple[list[Spec], list[str]]:
+    """As `known_metrics`, with the usual ones if none is chosen."""
+    known, unknown = known_metrics(evaluation)
     return known or headlines(dataset), unknown
 
 
@@ -138,8 +149,12 @@ def extend(workspace: Workspace, evaluation: Evaluation, dataset: Dataset) -> No
 
 def rename_system(workspace: Workspace, evaluation: Evaluation, system: str, name: str) -> None:
     renamed = load(workspace, evaluation).renamed(system, name := require_name(name))
+    rule = evaluation.rule
+    if rule:
+        baseline, candidate = (name if old == system else old for old in (rule.baseline, rule.candidate))
+        rule = replace(rule, baseline=baseline, candidate=candidate)
     with workspace.db.write() as connection:
-        _next_revision(connection, evaluation, renamed)
+        _next_revision(connection, evaluation, renamed, rule=msgspec.to_builtins(rule))
         connection.execute(systems.update().where(_system(evaluation, system)).values(name=name))
 
 
@@ -162,6 +177,19 @@ def rename(workspace: Workspace, evaluation_id: str, name: str) -> None:
 def choose_metrics(workspace: Workspace, evaluation_id: str, metrics: Sequence[Spec | str]) -> None:
     """An empty choice means the usual ones."""
     _update(workspace, evaluation_id, metrics=list(dict.fromkeys(map(str, metrics))))
+
+
+def set_rule(workspace: Workspace, evaluation_id: str, rule: Rule | None) -> None:
+    if rule:
+        rule.validate()
+    _update(workspace, evaluation_id, rule=msgspec.to_builtins(rule))
+
+
+def label_systems(workspace: Workspace, evaluation_id: str, names: Sequence[str], labels: Sequence[str]) -> None:
+    given = [require_name(label) for label in labels if label.strip()]
+    chosen = (systems.c.evaluation_id == evaluation_id) & systems.c.name.in_(names)
+    with workspace.db.write() as connection:
+        connection.execute(systems.update().where(chosen).values(labels=given))
 
 
 def _other_texts(workspace: Workspace, evaluation_id: str) -> Iterator[Dataset]:

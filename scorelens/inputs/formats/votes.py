@@ -22,10 +22,14 @@ _WORDS = (("left", "a", "1", "first", "model_a"), ("right", "b", "2", "second", 
 
 def _columns(file: File) -> tuple[str, str, str] | None:
     """The plain names of the left system's column, the right one's and the winner's."""
-    titles = (row for row in file.grid.rows[:20] if set(map(plain_name, row)) & set(_WINNER))
+    titles = (row for row in file.grid.rows[:20] if set(map(plain_name, row)) & {*_WINNER, "left"})
     header = list(file.first) or list(next(titles, []))
     names = {plain_name(str(name)) for name in header}
     winner = next((name for name in _WINNER if name in names), None)
+    if winner is None and {"left", "right"} <= names:
+        raise InputError(
+            f'{file.name} has "left" and "right" but no "winner". Add it, or read a plain table (--input-format table).'
+        )
     pairs = [*_NAME_PAIRS, ("a", "b")] if winner == "winner" else _NAME_PAIRS
     return next(((a, b, winner) for a, b in pairs if winner and {a, b} <= names), None)
 

@@ -1,0 +1,73 @@
+"""An evaluation's runs, in the order that they were saved."""
+
+from datetime import datetime
+
+import plotly.graph_objects as go
+import streamlit as st
+
+from scorelens.analysis.comparison import measures
+from scorelens.analysis.history import changes
+from scorelens.analysis.measure import Measure
+from scorelens.reports import figures
+from scorelens.scoring import Scores
+from scorelens.wording import listing, on_scale
+from scorelens.workspace.evaluations import Evaluation
+
+from ..scores.metric_picker import display
+from ..shell import charts, text
+from ..shell.choices import choose
+from .view import EvaluationView
+
+
+def _caption(evaluation: Evaluation, system: str) -> list[str]:
+    at = evaluation.systems.index(system)
+    added = evaluation.added[at]
+    return [system, *evaluation.labels[at], *([f"{datetime.fromtimestamp(added):%d %b %Y}"] if added else [])]
+
+
+def _chart(measure: Measure, evaluation: Evaluation, real: dict[str, float]) -> go.Figure:
+    factor, systems = display().factor(measure.scale), measure.systems
+    values = [None if score is None else score * factor for score in measure.scores]
+    spans = [
+        (span[1] * factor - value, value - span[0] * factor) if span and value is not None else (0, 0)
+        for value, span in zip(values, measure.intervals(), strict=True)
+    ]
+    symbols = ["circle" if s not in real else "triangle-up" if real[s] > 0 else "triangle-down" for s in systems]
+    captions = ["<br>".join(figures.label(line[:24]) for line in _caption(evaluation, system)) for system in systems]
+    trace = {
+        "type": "scatter",
+        "mode": "lines+markers",
+        "x": list(range(len(systems))),
+        "y": values,
+        "error_y": {
+            "type": "data",
+            "array": [up for up, _ in spans],
+            "arrayminus": [down for _, down in spans],
+            "color": figures.MUTED,
+        },
+        "marker": {"symbol": symbols, "size": [18 if s in real else 9 for s in systems], "color": figures.ACCENT},
+        "line": {"color": figures.MUTED, "width": 1.5},
+        "hovertext": captions,
+        "hoverinfo": "text+y",
+    }
+    step = 1 + len(systems) // 12
+    axis = {"tickvals": list(range(0, len(systems), step)), "ticktext": captions[::step], "zeroline": False}
+    return figures.figure([trace], "Run", f"{measure.label}, with 95% interval", 380, xaxis=axis)
+
+
+def history(view: EvaluationView, scores: Scores) -> None:
+    """Draws nothing if all systems came at once."""
+    evaluation, systems = view.evaluation, scores.dataset.systems
+    in_order = systems == tuple(system for system in evaluation.systems if system in systems)
+    if not in_order or len({evaluation.added[evaluation.systems.index(system)] for system in systems}) < 2:
+        return
+    st.subheader("Over time", anchor=False)
+    measure = choose("Runs on", {found.label: found for found in measures(scores)}, "history:metric")
+    tested = changes(measure)
+    real = {pair.b: pair.delta or 0 for pair in tested if pair.significant}
+    factor = display().factor(measure.scale)
+    moves = [f"{system} ({on_scale(delta * factor, measure.scale, signed=True)})" for system, delta in real.items()]
+    if tested:
+        marked = f"Real changes from the run before, as triangles: {listing(moves, 8)}."
+        text.plain(marked if real else "No run differs from the one before by more than chance would.")
+    charts.show(_chart(measure, evaluation, real), "scores:history", "Each run's score, in order")

@@ -1,0 +1,50 @@
+"""What the name of a numeric column suggests: which way is better, and its unit."""
+
+import re
+
+_TIME = {"latency", "duration", "seconds", "elapsed", "ttft", "time", "ms", "runtime"}
+_MONEY = {"cost", "price", "usd", "spend"}
+_FAULTS = re.compile(
+    r"hallucinat\w*|errors?|fail\w*|toxic\w*|harm(ful\w*)?|unsafe|refus\w*|violations?|loss|penalty|perplexity|ppl|"
+    r"wer|cer|ter|mqm|metricx\d*|bias|wrong|incorrect|unfaithful|retries"
+)
+_MERITS = re.compile(
+    r"acc(uracy)?|correct\w*|pass\w*|success\w*|score|f1|precision|recall|\w*comet\w*|bleu\w*|chrf|rouge\w*|meteor|"
+    r"bertscore|reward|quality|faithful\w*|relevan\w*|helpful\w*|fluency|coherence|consistency|similarity|match|em|"
+    r"rating|throughput|speed|grounded\w*|includes|safety"
+)
+_NEGATIONS = {"no", "not", "non", "free", "without"}
+_UNITS = {"ms": "ms", "milliseconds": "ms", "s": "s", "sec": "s", "seconds": "s", "usd": "$", "tokens": "tokens"}
+
+
+def _words(name: str) -> set[str]:
+    return set(re.findall(r"[a-z]+\d*", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name).lower()))
+
+
+def _is_speed(words: set[str]) -> bool:
+    return "per" in words and "tokens" in words and not words & _MONEY
+
+
+def is_time(name: str) -> bool:
+    return bool((words := _words(name)) & _TIME) and not _is_speed(words) and "score" not in words
+
+
+def is_expense(name: str) -> bool:
+    """Whether it is time, tokens or money spent."""
+    words = _words(name)
+    return bool(words & {*_TIME, *_MONEY, "tokens"}) and not _is_speed(words) and "score" not in words
+
+
+def higher_is_better(name: str) -> bool | None:
+    """None if the name does not say, as with "rate" or "no_errors"."""
+    words = _words(name)
+    if words & _NEGATIONS:
+        return None
+    if is_expense(name) or any(map(_FAULTS.fullmatch, words)):
+        return False
+    return True if any(map(_MERITS.fullmatch, words)) or (_is_speed(words) and words & {"second", "sec", "s"}) else None
+
+
+def unit(name: str) -> str:
+    words = _words(name)
+    return "" if "per" in words else next((shown for word, shown in _UNITS.items() if word in words), "")

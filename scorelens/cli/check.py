@@ -1,0 +1,67 @@
+"""The command that gates a build."""
+
+from pathlib import Path
+from typing import Any
+
+import click
+
+from scorelens.api import deciding
+from scorelens.api.loading import STUDY
+from scorelens.api.scoring import specs_of
+from scorelens.metrics import InputError
+from scorelens.reports.decisions import decision_grid, decision_junit, decision_markdown
+from scorelens.workspace import Workspace
+
+from . import options, reading
+from .printing import emit, show_progress
+
+_LIMIT: dict[str, Any] = {"multiple": True, "type": (str, float)}
+
+
+@click.command()
+@options.TEXTS
+@click.option("--baseline", metavar="SYSTEM", help="The version in use. Every other system is checked.")
+@click.option("--better", multiple=True, metavar="METRIC", help="Must beat the baseline on this.")
+@click.option("--no-worse", metavar="METRIC MARGIN", help="May lose at most this, in the metric's units.", **_LIMIT)
+@click.option("--at-least", metavar="METRIC VALUE", **_LIMIT)
+@click.option("--at-most", metavar="METRIC VALUE", **_LIMIT)
+@options.BY
+@click.option("--ratings", metavar="RATINGS", help="For metrics named human:DIMENSION: a file, or study:NAME.")
+@options.RATING
+@options.RUNNING
+@click.option(
+    "--format",
+    "style",
+    type=click.Choice(["table", "json", "csv", "latex", "markdown", "junit"]),
+    default="table",
+    show_default=True,
+)
+@click.option("--junit", type=click.Path(dir_okay=False, path_type=Path), help="Also write JUnit XML to this file.")
+def check(**arguments: Any) -> None:
+    """Decide whether a version may ship. Exits with 0 for pass, 1 for fail and 3 for undecided.
+
+    METRIC may also be a column's name. With no requirement, a saved evaluation's own rule is used.
+    """
+    workspace = Workspace.default()
+    specs_of(workspace, (), arguments["plugins"])
+    saved, chosen = deciding.saved_rule(workspace, next(iter(arguments["tables"]), None))
+    given = deciding.rule_from(*(arguments[n] for n in ("baseline", "by", "better", "no_worse", "at_least", "at_most")))
+    rule = deciding.rule_to_use(given, saved)
+    arguments["ratings"] = arguments["ratings"] or (rule.study and f"{STUDY}{rule.study}")
+    ratings = reading.ratings(arguments) if arguments["ratings"] else None
+    dataset = reading.checked(reading.texts(arguments), arguments)
+    scoring = {"cache": not arguments["no_cache"], "scheduler": arguments["scheduler"], "progress": show_progress}
+    found = deciding.decide(dataset, rule, chosen, ratings, arguments["seed"], scoring)
+    if arguments["junit"]:
+        try:
+            arguments["junit"].write_text(decision_junit(found), encoding="utf-8")
+        except OSError as error:
+            raise InputError(f"{arguments['junit']} cannot be written: {error.strerror}.") from None
+    if write := {"markdown": decision_markdown, "junit": decision_junit}.get(arguments["style"]):
+        click.echo(write(found), nl=False)
+    else:
+        emit(arguments["style"], found.to_dict(), "checks", lambda: [decision_grid(found)], [found.sentence])
+    click.get_current_context().exit(found.exit_code)
+
+
+COMMANDS = (check,)

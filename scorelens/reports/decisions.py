@@ -1,0 +1,54 @@
+"""A decision as a table, as Markdown for a pull request, and as JUnit XML."""
+
+import re
+from xml.etree import ElementTree
+
+from scorelens.analysis.decision import Decision, finding, wanted, what_would_settle
+
+from .grid import Grid
+from .markup import markdown_text, to_markdown
+
+_NOT_XML = re.compile("[^\t\n\r\x20-\ud7ff\ue000-\ufffd\U00010000-\U0010ffff]")
+_SIGNS = {"pass": "✅", "fail": "❌", "undecided": "❔"}
+
+
+def decision_grid(decision: Decision, with_notes: bool = True) -> Grid:
+    checks = decision.checks
+    columns: dict[str, list[str]] = {
+        "Verdict": [one.verdict for one in checks],
+        "System": [one.system for one in checks],
+        "Group": [one.group or "all" for one in checks],
+        "Metric": [one.label for one in checks],
+        "Must be": list(map(wanted, checks)),
+        "Found (95% interval)": list(map(finding, checks)),
+        "More items": [f"{one.more_items:,}" if one.more_items else "" for one in checks],
+    }
+    columns = {name: cells for name, cells in columns.items() if set(cells) - {"", "all"} or name == "System"}
+    notes = [f"{one.label}: {one.remark}" for one in checks if one.remark]
+    if any(one.group for one in checks):
+        notes.append("The intervals of groups are widened for their number.")
+    notes += decision.notes if with_notes else ()
+    labels = list(columns).index("Must be") + 1
+    return Grid.plain(list(columns), list(zip(*columns.values(), strict=True)), list(dict.fromkeys(notes)), labels)
+
+
+def decision_markdown(decision: Decision) -> str:
+    head = f"### {_SIGNS[decision.verdict]} Scorelens: {decision.verdict}"
+    return f"{head}\n\n{markdown_text(decision.sentence)}\n\n{to_markdown(decision_grid(decision))}"
+
+
+def decision_junit(decision: Decision) -> str:
+    """A check that is undecided is an error and not skipped, so that no report shows it as green."""
+    verdicts = [one.verdict for one in decision.checks]
+    counts = {"tests": len(verdicts), "failures": verdicts.count("fail"), "errors": verdicts.count("undecided")}
+    suites = ElementTree.Element("testsuites")
+    suite = ElementTree.SubElement(suites, "testsuite", {key: str(n) for key, n in counts.items()}, name="scorelens")
+    for one in decision.checks:
+        name = f"{one.label} is {wanted(one)}" + (f" in {one.group}" if one.group else "")
+        case = ElementTree.SubElement(suite, "testcase", classname=one.system, name=name)
+        if tag := {"fail": "failure", "undecided": "error"}.get(one.verdict):
+            message = f"{finding(one)}. {what_would_settle(one)}".strip()
+            ElementTree.SubElement(case, tag, type=one.verdict, message=message).text = decision.reason(one)
+    ElementTree.indent(suites)
+    document = ElementTree.tostring(suites, encoding="unicode")
+    return f'<?xml version="1.0" encoding="UTF-8"?>\n{_NOT_XML.sub("?", document)}\n'

@@ -1,0 +1,95 @@
+"""From a team's own file to a verdict, the rows behind it, and the same verdict in CI."""
+
+import json
+import re
+import shlex
+
+import numpy as np
+import pytest
+from playwright.sync_api import expect
+
+import scorelens
+from scorelens.workspace import studies
+from tests.browser.steps import click, fill, go, link, looks_right, scored, sees, table, upload
+from tests.server import choose
+
+pytestmark = pytest.mark.xdist_group("browser")
+
+CASES = {
+    "ragtruth/qa-dev.jsonl": ("gpt-4-0613", "llama-2-7b-chat", "hallucinated (column)", "0.05"),
+    "llmfao/results.jsonl": ("GPT 3.5 Turbo", "GPT 4", "duration (column)", "500"),
+}
+
+
+@pytest.mark.parametrize("file", CASES)
+def test_a_verdict_its_regressions_and_its_command(serve, visit, shared, command, monkeypatch, file):
+    baseline, candidate, column, margin = CASES[file]
+    server = serve().start()
+    page = visit(f"{server.url}/data")
+    upload(page, shared / file)
+    click(page, "Save and score")
+    sees(page, f"{column} ↓")
+    scored(page)
+    looks_right(page)
+    go(page, "Compare")
+    click(page, "May it ship?")
+    choose(page, "Baseline, in use now", baseline)
+    choose(page, "Candidate", candidate)
+    choose(page, "Guardrail 1", column)
+    fill(page, "Value 1", margin)
+    click(page, "Save and decide")
+    sees(page, re.compile(rf"^Fail: {candidate} has \+.* against {baseline}, and must be no worse"))
+    page.reload()
+    sees(page, re.compile(r"Worse \(\d+\)"))
+    sees(page, re.compile(rf"^{candidate}: \S"))
+    expect(page.locator(".sl-readable .sl-partial").first).to_be_visible()
+    looks_right(page)
+
+    page.get_by_text("The same check as a command").click()
+    sees(page, "It exits with 1")
+    monkeypatch.setenv("SCORELENS_HOME", str(server.home))
+    done = command(*shlex.split(link(page, "scorelens check"))[1:], "--format", "json")
+    assert (done.exit_code, json.loads(done.stdout)["sentence"]) == (1, page.locator(".sl-failure").inner_text())
+
+    page.get_by_role("button", name="Have people compare").click()
+    sees(page, "cards are rated")
+    (study,) = studies.listed(server.workspace)
+    assert (study.design.has_pairs, studies.texts(server.workspace, study).systems) == (True, (baseline, candidate))
+
+
+def test_columns_groups_and_runs_on_scores(serve, visit):
+    server, generator = serve(), np.random.default_rng(0)
+    for number, gain in enumerate((0, 0, 3)):
+        rows = [
+            {
+                "id": k,
+                "system": f"v{number}",
+                "topic": "ab"[k % 4 == 0],
+                "candidate": f"text {k}",
+                "cost": 0.004 * (number + 1),
+            }
+            | {"mystery": generator.normal(50, 1) + (gain if k % 4 else -gain)}
+            for k in range(120)
+        ]
+        scorelens.score(rows, save="nightly", labels=f"commit{number}", workspace=server.workspace)
+    page = visit(f"{server.start().url}/scores")
+    scored(page)
+    assert (table(page)["v0"]["cost (column) ↓"], "★" in table(page)["v2"]["mystery (column)"]) == ("★ 0.00400", False)
+    page.get_by_text("Your columns: direction and unit (1 with").click()
+    choose(page, "Direction 2", "Higher is better")
+    click(page, "Save the columns")
+    page.reload()
+    scored(page)
+    assert "★" in table(page)["v2"]["mystery (column)"]
+    choose(page, "Quality", "mystery (column)")
+    sees(page, re.compile("Nothing beats v0, (v1, )?v2 on both"))
+    choose(page, "Runs on", "mystery (column)")
+    sees(page, "as triangles: v2 (+1.")
+    sees(page, "commit2")
+    choose(page, "Groups", "By topic")
+    sees(page, "Macro average")
+    looks_right(page)
+    go(page, "Compare")
+    choose(page, "Compare on", "mystery (column)")
+    sees(page, re.compile("But v2 is clearly worse than v. in b."))
+    looks_right(page)
