@@ -127,16 +127,15 @@ class Ratings:
         return frame.astype({"start": "Int64", "end": "Int64", "penalty": float})
 
     def units(self, dimension: str) -> "pd.DataFrame":
-        """What raters can agree on: item, output, rater and value. For votes, the output is a pair of systems in
-        the order of their names, whichever sides they were shown on."""
+        """What raters can agree on: item, output, rater and value. A vote is there twice, once from each system's side,
+        so that nothing depends on their names or on where they were shown."""
         if not self.kind(dimension).is_about_a_pair:
             return self.once[self.once["dimension"] == dimension]
         votes = self.votes(dimension)
-        pairs = [
-            repr((item, *sorted(pair))) for item, *pair in votes[["item", "left", "right"]].itertuples(index=False)
-        ]
-        value = votes["share"].where(votes["left"] < votes["right"], 1 - votes["share"])
-        return votes.assign(output=pairs, value=value).drop_duplicates(["output", "rater"])
+        mirrored = votes.assign(left=votes["right"], right=votes["left"], share=1 - votes["share"])
+        both: pd.DataFrame = library("pandas").concat([votes, mirrored]).sort_index(kind="stable")
+        pairs = list(map(repr, both[["item", "left", "right"]].itertuples(index=False, name=None)))
+        return both.assign(output=pairs, value=both["share"]).drop_duplicates(["output", "rater"])
 
     def by_rater(self, dimension: str) -> "pd.DataFrame":
         """Outputs by raters; NaN where a rater did not rate."""

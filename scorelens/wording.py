@@ -24,10 +24,11 @@ def number(value: float | None, digits: int = 2) -> str:
 
 
 def significant(value: float) -> str:
-    """Three digits of any size, and every whole one."""
+    """At least three digits, whatever its size."""
     if abs(value) >= 1e7 or 0 < abs(value) < 1e-6:
         return f"{value:.3g}"
-    return f"{value:z,.{max(0, 2 - math.floor(math.log10(abs(value)))) if value else 0}f}"
+    decimals = 0 if abs(value) >= 1000 else max(2, 2 - math.floor(math.log10(abs(value) or 1)))
+    return f"{value:z,.{decimals}f}"
 
 
 def on_scale(value: float | None, scale: Scale, signed: bool = False) -> str:

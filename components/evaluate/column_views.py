@@ -100,6 +100,7 @@ def trade_off(view: EvaluationView, scores: Scores) -> None:
         if s.metric.id == "column" and (m.scale.is_time or is_expense(s.settings.text("name")))
     ]
     good = [m for m in every.values() if m not in spent and m.scale.higher_is_better is not None]
+    good.sort(key=lambda measure: not measure.additive)  # diversity is seldom what is meant
     if not (spent and good and len(scores.dataset.systems) > 1):
         return
     st.subheader("Quality against cost", anchor=False)
@@ -107,6 +108,6 @@ def trade_off(view: EvaluationView, scores: Scores) -> None:
         quality = choose("Quality", {measure.label: measure for measure in good}, "trade:quality")
         expense = choose("Cost or time", {measure.label: measure for measure in spent}, "trade:expense")
     if front := unbeaten(quality, expense):
-        text.plain(f"Nothing beats {listing(front, 8)} on both. Their markers are filled.")
+        text.plain(f"Nothing beats {listing(front, 8)} on both. The others have hollow markers.")
         chart = _trade_off_chart(quality, expense, front, view.evaluation.systems)
         charts.show(chart, "scores:trade", "Each system's quality against its cost")

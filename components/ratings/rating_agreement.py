@@ -27,7 +27,9 @@ def _raters(rated: StudyRatings, dimension: DimensionAgreement) -> None:
     limit = NOTABLE_BIAS * (dimension.scale[-1] - dimension.scale[0])
     rows, has_bias = [], not dimension.kind.is_about_a_pair
     for found in (
-        dimension.by_rater.join(attention, on="rater")
+        dimension.by_rater.set_index("rater")
+        .join(attention, how="outer")
+        .reset_index(names="rater")
         .sort_values("bias" if has_bias else "alpha_without", ascending=has_bias)
         .to_dict("records")
     ):
@@ -42,14 +44,23 @@ def _raters(rated: StudyRatings, dimension: DimensionAgreement) -> None:
         rows.append(
             (
                 found["rater"],
-                f"{found['ratings']:,}",
+                f"{found['ratings']:,.0f}" if pd.notna(found["ratings"]) else "0",
                 leaning,
                 found["alpha_without"],
                 checks,
+                f"{found['unjudged']:.0%}",
                 number(found["seconds"], 0),
             )
         )
-    columns = ["Rater", "Ratings", "Against the others", "Alpha without them", "Checks failed", "Median seconds"]
+    columns = [
+        "Rater",
+        "Ratings",
+        "Against the others",
+        "Alpha without them",
+        "Checks failed",
+        "Cannot judge",
+        "Median seconds",
+    ]
     shown = [k for k in range(len(columns) if rated.design else 4) if has_bias or columns[k] != "Against the others"]
     with st.container(height=340 if len(rows) > 8 else "content", border=False):
         text.grid(Grid.plain([columns[k] for k in shown], [[row[k] for k in shown] for row in rows]))

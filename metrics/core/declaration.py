@@ -44,7 +44,7 @@ class Engine(Enum):
 
 @dataclass(frozen=True)
 class Scale:
-    """With `significant`, a number shows three digits of any size. A `share` runs from 0 to 1, and shows as a rate."""
+    """With `significant`, a number shows at least three digits. A `share` runs from 0 to 1, and shows as a rate."""
 
     range: str
     higher_is_better: bool | None = True

@@ -42,7 +42,8 @@ class DimensionAgreement:
         self._paired = self._counts.sum(axis=1) > 1
         self._items = ratings.units(dimension).groupby("output")["item"].first()[table.index].to_numpy()
         self._equal = coefficients.equally_rated(self._values)
-        self.outputs = int(self._paired.sum())
+        self._copies = 2 if self.kind.is_about_a_pair else 1  # of each rating, among the units
+        self.outputs = int(self._paired.sum()) // self._copies
 
     @cached_property
     def alpha(self) -> dict[str, float | None]:
@@ -85,9 +86,11 @@ class DimensionAgreement:
         for k, name in enumerate(self.raters):
             rated = self._values[~np.isnan(self._values[:, k]), k:]
             shared = (~np.isnan(rated)).sum(axis=0)
-            partners = np.flatnonzero(shared[1:] > 1) + 1
+            partners = np.flatnonzero(shared[1:] > self._copies) + 1
             kappas = coefficients.cohen_kappas(rated[:, 0], rated[:, partners], self.scale)
-            columns = (partners.tolist(), shared[partners].tolist(), *np.where(np.isnan(kappas), None, kappas).T)  # type: ignore[call-overload]
+            defined = kappas.astype(object)
+            defined[np.isnan(kappas)] = None
+            columns = (partners.tolist(), (shared[partners] // self._copies).tolist(), *defined.T)
             for partner, n, plain, linear, quadratic in zip(*columns, strict=True):
                 pair = {"a": name, "b": self.raters[k + partner], "n": n}
                 yield pair | {"kappa": plain, "linear": linear, "quadratic": quadratic}
@@ -107,7 +110,14 @@ class DimensionAgreement:
             with_them = self._counts[shared]
             without = with_them - coefficients.point_counts(own[shared, None], self.scale)
             rest = self._coincidences - coefficients.coincidences(with_them) + coefficients.coincidences(without)
-            rows.append((name, int((~np.isnan(own)).sum()), bias, coefficients.alpha(rest, self.scale, self.level)))
+            rows.append(
+                (
+                    name,
+                    int((~np.isnan(own)).sum()) // self._copies,
+                    bias,
+                    coefficients.alpha(rest, self.scale, self.level),
+                )
+            )
         return pd.DataFrame(rows, columns=["rater", "ratings", "bias", "alpha_without"])
 
     @property
@@ -127,9 +137,9 @@ class DimensionAgreement:
                 f"are {self.scale[used.argmax()]:g}, so chance alone would often agree. Gwet's AC1, which allows for "
                 f"this, is {number(self.others['gwet_ac1'])}."
             )
-        if len(self._equal) < self.outputs:
+        if len(self._equal) < self._paired.sum():
             notes.append(
-                f"Fleiss' kappa and ICC use the {plural(len(self._equal), 'output')} with "
+                f"Fleiss' kappa and ICC use the {plural(len(self._equal) // self._copies, 'output')} with "
                 "the commonest number of ratings."
             )
         return notes

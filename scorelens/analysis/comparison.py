@@ -99,16 +99,22 @@ class Comparison:
         }
 
     def sentence(self, verdict: Verdict, factor: float = 1) -> str:
-        """Of the leading pair overall, and of any group in which its leader clearly loses."""
-        if (pair := verdict.leading_pair) is None:
+        """Of the leading pair overall; and of any system that is ahead of the baseline, or else of the best system,
+        where it clearly loses in a group."""
+        if (leading := verdict.leading_pair) is None:
             return ""
+        sign, systems = verdict.measure.sign, verdict.order
+        rivals = [(self.baseline, s) for s in systems] if self.baseline else [(s, systems[0]) for s in systems]
+        there = {
+            name: v for name, group in self.groups.items() for v in group.verdicts if v.measure.name == leading.metric
+        }
         losses = []
-        for name, group in self.groups.items():
-            there = next((v.pair(pair.a, pair.b) for v in group.verdicts if v.measure.name == pair.metric), None)
-            if there and there.significant and verdict.measure.sign * (there.delta or 0) < 0:
-                losses.append(name)
-        lost = f" But {pair.b} is clearly worse than {pair.a} in {listing(losses)}." if losses else ""
-        return verdict.sentence(pair, factor) + lost
+        for behind, ahead in rivals:
+            if (overall := verdict.pair(behind, ahead)) and sign * (overall.delta or 0) > 0:
+                pairs = {name: found.pair(behind, ahead) for name, found in there.items()}
+                if lost := [name for name, p in pairs.items() if p and p.significant and sign * (p.delta or 0) < 0]:
+                    losses.append(f"{ahead} is clearly worse than {behind} in {listing(lost)}")
+        return verdict.sentence(leading, factor) + (f" But {'; '.join(losses[:3])}." if losses else "")
 
     @property
     def pairs(self) -> list[Pair]:

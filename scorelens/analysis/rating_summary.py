@@ -72,14 +72,17 @@ class RatingSummary:
     @property
     def sentence(self) -> str:
         if isinstance(measure := self._headline, VoteRanking):
-            return measure.sentence
+            return measure.sentence if len(self.rankings) == 1 else f"On {measure.dimension}: {measure.sentence}"
         verdict = compare_systems(measure, seed=self.seed)
+        if not verdict.n:
+            return f"No item has been rated on {measure.dimension} for every system yet, so they cannot be compared."
         best = verdict.order[0]
-        score = number(measure.scores[measure.systems.index(best)])
+        score = number(measure.common_scores[measure.systems.index(best)])
         if (pair := verdict.leading_pair) is None:
             return f"The {measure.dimension} is {score}."
         if pair.p is None:
-            return f"{best} has the best {measure.dimension} so far, {score}; there are too few rows to test the gap."
+            rows = f"{plural(verdict.n, 'item')} rated for every system"
+            return f"{best} has the best {measure.dimension} so far, {score} on the {rows}: too few to test the gap."
         return verdict.sentence(pair)
 
     @property
@@ -112,7 +115,11 @@ class RatingSummary:
 
     @property
     def notes(self) -> list[str]:
-        return [*self.ratings.all_notes, *(note for ranking in self.rankings for note in ranking.notes)]
+        about = {ranking: f"{ranking.dimension}: " if len(self.rankings) > 1 else "" for ranking in self.rankings}
+        return [
+            *self.ratings.all_notes,
+            *(prefix + note for ranking, prefix in about.items() for note in ranking.notes),
+        ]
 
     def _means(self) -> list[dict[str, Any]]:
         standardised = {m.dimension: dict(zip(m.systems, m.scores, strict=True)) for m in self.standardised}

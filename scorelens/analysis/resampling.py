@@ -68,7 +68,7 @@ def wilson(share: float, size: int, tail: float = 0.025) -> Interval:
     """Wilson's interval of a share."""
     z = NormalDist().inv_cdf(1 - tail)
     middle, half = share + z**2 / (2 * size), z * np.sqrt(share * (1 - share) / size + z**2 / (4 * size**2))
-    low, high = np.clip((middle + np.array([-half, half])) / (1 + z**2 / size), 0, 1)
+    low, high = np.clip((middle + np.array([-half, half])) / (1 + z**2 / size), 0, 1).round(12)
     return float(low), float(high)
 
 

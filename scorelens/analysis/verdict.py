@@ -174,9 +174,9 @@ def paired_tests(
 
 
 def _pairs_from_votes(measure: Measure, indices: Sequence[tuple[int, int]], seed: int) -> list[Pair]:
-    """Differences in strength, each tested by Student's t on its spread over resamples. Wins are of direct meetings."""
+    """Differences in strength, with the p-values that match their intervals. Wins are of direct meetings."""
     assert measure.ranking
-    ranking, pairs = measure.ranking.with_seed(seed), []
+    ranking, pairs, special = measure.ranking.with_seed(seed), [], library("scipy.special")
     for a, b in ((measure.systems[i], measure.systems[j]) for i, j in indices):
         if not {a, b} <= set(ranking.systems):
             pairs.append(Pair(measure.name, a, b, None, 0, 0, 0))
@@ -185,8 +185,11 @@ def _pairs_from_votes(measure: Measure, indices: Sequence[tuple[int, int]], seed
         delta, deltas = ranking.strengths[j] - ranking.strengths[i], ranking.samples[:, j] - ranking.samples[:, i]
         pair = Pair(measure.name, a, b, finite(delta), *ranking.meetings(j, i))
         if span := interval(deltas, ranking.items):
-            t = abs(delta) / max(float(deltas.std()), 1e-12) * math.sqrt(1 - 1 / ranking.items)
-            p = 2 * float(library("scipy.special").stdtr(ranking.items - 1, -t))
+            crossing = int((deltas * np.sign(delta) <= 0).sum())
+            z = -special.ndtri(min(0.5, (1 + crossing) / (1 + len(deltas))))
+            if not crossing:  # then the resamples' spread may say more
+                z = max(z, abs(delta) / max(float(deltas.std()), 1e-12))
+            p = 2 * float(special.stdtr(ranking.items - 1, -z * math.sqrt(1 - 1 / ranking.items)))
             pair = replace(pair, low=span[0], high=span[1], p=p)
         pairs.append(pair)
     adjusted = iter(holm(np.array([pair.p for pair in pairs if pair.p is not None])).tolist())

@@ -14,7 +14,7 @@ from scorelens.wording import listing, plural
 
 from . import cells, scales
 from .file import File
-from .formats import RATING_FORMATS
+from .formats import mqm
 from .roles import RATING_ROLES, Mapped
 from .table import IGNORE, Cell, Source, Table, plain_name
 
@@ -237,9 +237,8 @@ def _without_summary_rows(mapped: Mapped) -> Mapped:
 
 def ratings_within(source: Source) -> Ratings | None:
     """Those of a file that holds texts and ratings at once."""
-    tool = next(found for found in RATING_FORMATS if found.name == "mqm-errors")
-    file = File(source, RATING_ROLES.known)
-    return read_ratings(guess_ratings(tool.table(file), {})) if tool.recognises(file) else None
+    (texts, errors), file = mqm.FORMATS, File(source, RATING_ROLES.known)
+    return read_ratings(guess_ratings(errors.table(file), {})) if texts.recognises(file) else None
 
 
 def read_ratings(

@@ -41,7 +41,7 @@ class Span(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
         category = self.category.lower()
         if category.startswith("non-translation"):
             return 25.0
-        if category.startswith("source"):  # a fault of the source is none of the system's
+        if category.startswith(("source error", "source issue")):  # a fault of the source is none of the system's
             return 0.0
         return 0.1 if (self.severity, category) == ("minor", "fluency/punctuation") else WEIGHTS[self.severity]
 

@@ -3,6 +3,7 @@
 import re
 from xml.etree import ElementTree
 
+from scorelens.analysis.checking import Check
 from scorelens.analysis.decision import Decision, finding, wanted, what_would_settle
 
 from .grid import Grid
@@ -10,6 +11,10 @@ from .markup import markdown_text, to_markdown
 
 _NOT_XML = re.compile("[^\t\n\r\x20-\ud7ff\ue000-\ufffd\U00010000-\U0010ffff]")
 _SIGNS = {"pass": "✅", "fail": "❌", "undecided": "❔"}
+
+
+def _is_stuck(one: Check) -> bool:
+    return one.verdict == "undecided" and not one.remark
 
 
 def decision_grid(decision: Decision, with_notes: bool = True) -> Grid:
@@ -21,10 +26,12 @@ def decision_grid(decision: Decision, with_notes: bool = True) -> Grid:
         "Metric": [one.label for one in checks],
         "Must be": list(map(wanted, checks)),
         "Found (95% interval)": list(map(finding, checks)),
-        "More items": [f"{one.more_items:,}" if one.more_items else "" for one in checks],
+        "More items": [
+            f"{one.more_items:,}" if one.more_items else "very many" if _is_stuck(one) else "" for one in checks
+        ],
     }
     columns = {name: cells for name, cells in columns.items() if set(cells) - {"", "all"} or name == "System"}
-    notes = [f"{one.label}: {one.remark}" for one in checks if one.remark]
+    notes = [f"{one.system}, {one.label}: {one.remark}" for one in checks if one.remark]
     if any(one.group for one in checks):
         notes.append("The intervals of groups are widened for their number.")
     notes += decision.notes if with_notes else ()

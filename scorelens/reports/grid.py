@@ -141,6 +141,8 @@ def group_grid(scores: Scores, display: Display, compared: Mapping[str, Comparis
             average = Cell(display.number(averages[k], whole.scale), system in best)
             rows.append([Cell(heading(whole)), Cell(system), *(column[k] for column in columns), average])
     names = [f"{name} ({len(group.dataset.items):,})" for name, group in scores.groups.items()]
+    if len(scores.specs) == 1:
+        return Grid([f"{rows[0][0].text}, by system", *names, "Macro average"], [row[1:] for row in rows], notes)
     return Grid(["Metric", "System", *names, "Macro average"], rows, notes, labels=2)
 
 

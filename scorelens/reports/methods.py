@@ -124,8 +124,9 @@ class Methods:
         who = plural(len(ratings.raters), "simulated rater" if ratings.simulated else "rater")
         asked = listing([f"{name} ({ratings.scale_text(name)})" for name in ratings.dimensions], 99)
         each = ratings.units(ratings.dimensions[0]).groupby("output")["rater"].nunique()
-        unit = "pair" if ratings.kind(ratings.dimensions[0]).is_about_a_pair else "output"
-        parts = [f"{who} rated {plural(len(each), unit)} ({each.mean():.1f} raters each) on {asked}."]
+        in_pairs = ratings.kind(ratings.dimensions[0]).is_about_a_pair
+        rated = plural(len(each) // 2, "pair") if in_pairs else plural(len(each), "output")
+        parts = [f"{who} rated {rated} ({each.mean():.1f} raters each) on {asked}."]
         parts += _design(design) if design else []
         summaries = {ratings.kind(name).summary for name in ratings.dimensions}
         if "ranking" in summaries:

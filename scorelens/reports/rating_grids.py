@@ -53,7 +53,8 @@ def ranking_grid(ranking: VoteRanking) -> Grid:
         )
         for rank, e in enumerate(ranking.entries(), 1)
     ]
-    return Grid.plain(["Rank", "System", "Strength", "95% interval", "Wins / ties / losses"], rows, labels=2)
+    strength = "Strength" if ranking.dimension == "preference" else f"Strength on {ranking.dimension}"
+    return Grid.plain(["Rank", "System", strength, "95% interval", "Wins / ties / losses"], rows, labels=2)
 
 
 def category_grid(penalties: pd.DataFrame) -> Grid:

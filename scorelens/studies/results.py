@@ -45,7 +45,7 @@ def counted(study: Study, everything: pd.DataFrame, texts: Dataset | None) -> Ra
 
 
 def attention_results(study: Study, everything: pd.DataFrame) -> pd.DataFrame:
-    """By rater: checks seen and failed, and the median seconds a card."""
+    """By rater: checks seen and failed, answers of "cannot judge", and the median seconds a card."""
     checks = everything[everything["latest"] & everything["check"] & everything["value"].notna()]
     answers: dict[tuple[str, str], dict[str, float]] = {}
     for rater, output, dimension, value in checks[["rater", "output", "dimension", "value"]].itertuples(index=False):
@@ -53,5 +53,8 @@ def attention_results(study: Study, everything: pd.DataFrame) -> pd.DataFrame:
     outcomes = [(rater, fails_check(study.design, given)) for (rater, _), given in answers.items()]
     failed = pd.DataFrame(outcomes, columns=["rater", "failed"]).dropna().groupby("rater")["failed"]
     seconds = everything[everything["revision"] == 1].groupby("rater")["seconds"].median()
-    found = pd.DataFrame({"seconds": seconds, "checks": failed.size(), "failed": failed.sum().astype(float)})
+    unjudged = everything[everything["latest"]]["value"].isna().groupby(everything["rater"]).mean()
+    found = pd.DataFrame(
+        {"seconds": seconds, "unjudged": unjudged, "checks": failed.size(), "failed": failed.sum().astype(float)}
+    )
     return found.fillna({"checks": 0, "failed": 0}).astype({"checks": int, "failed": int})

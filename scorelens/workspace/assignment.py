@@ -74,21 +74,19 @@ def change(connection: sa.Connection, study: Study, rater: Rater, task: int, **v
     coverage.recount(connection, study, [task])
 
 
-def _is_check_due(design: Design, done: int) -> bool:
+def _is_check_due(design: Design, position: int) -> bool:
     """With a quota, checks are spread evenly over it; left to chance, most raters would meet none."""
     quota = design.recruiting.cards_per_rater or 0
     checks = min(design.checks, quota // 2)
-    return done in {quota * (k + 1) // (checks + 1) for k in range(checks)}
+    return position in {quota * (k + 1) // (checks + 1) for k in range(checks)}
 
 
-def _choose(
-    connection: sa.Connection, study: Study, rater: Rater, tasks: Tasks, done: int, position: int
-) -> int | None:
+def _choose(connection: sa.Connection, study: Study, rater: Rater, tasks: Tasks, position: int) -> int | None:
     """The first wanted task from a random place on. No one begins with an attention check, so a latecomer is never
     handed checks alone."""
     with_checks = position > 0 and not study.design.recruiting.cards_per_rater
     searches = [(random.Random(f"{rater.id}:{position}").randrange(len(tasks)), with_checks), (0, with_checks)]
-    if _is_check_due(study.design, done):
+    if _is_check_due(study.design, position):
         last = range(max(0, len(tasks) - study.design.checks), len(tasks))
         searches[:0] = [(task, True) for task in last if is_only_check(tasks[task].values())][:1]
     found = (coverage.wanted(connection, study, rater.id, 1, *search) for search in searches)
@@ -105,13 +103,13 @@ def advance(connection: sa.Connection, study: Study, rater: Rater, tasks: Tasks,
     current = None if held is None else of_task(connection, rater, held)
     if current and now - current.shown > _RENEW_SECONDS:
         change(connection, study, rater, current.task, shown=now)
-    elif not current and done < quota:
+    elif not current and met < quota:
         coverage.end_leases(connection, study, now)
-        if (task := _choose(connection, study, rater, tasks, done, met)) is not None:
+        if (task := _choose(connection, study, rater, tasks, met)) is not None:
             current = Assignment(task, met, State.OPEN, now, 0)
             connection.execute(_ADD, {"rater_id": rater.id, "study_id": study.id, **current._asdict()})
             coverage.recount(connection, study, [task])
-    total, is_shared = min(len(tasks), quota + skipped) if current else met, bool(study.design.raters_per_output)
+    total, is_shared = min(len(tasks), quota) if current else met, bool(study.design.raters_per_output)
     if (
         current
         and is_shared

@@ -1,7 +1,6 @@
 """One step of a rater's: check the link, save the card in view, and find the next. It is one transaction, and
 repeating it changes nothing."""
 
-import math
 import time
 from dataclasses import dataclass, replace
 from typing import Annotated, Literal
@@ -9,12 +8,12 @@ from typing import Annotated, Literal
 import msgspec
 import sqlalchemy as sa
 
-from scorelens.metrics import Dimension, InputError
+from scorelens.metrics import Dimension, InputError, digest
 from scorelens.questions.kind import Shown
 from scorelens.studies.cards import Card, blank_card, practice_card
 from scorelens.studies.study import Rater, Study
 
-from . import access, answers, assignment, raters, studies
+from . import access, answers, assignment, coverage, raters, studies
 from .admission import Link, admit
 from .answers import Answers
 from .assignment import Assignment, RaterProgress
@@ -27,7 +26,8 @@ _Number = Annotated[int, msgspec.Meta(ge=0, lt=2**31)]
 
 class Step(msgspec.Struct, forbid_unknown_fields=True):
     """`task` is the card in view, or the one to show. Any `answers` to it are saved, if what is stored is still the
-    `revision` that the rater saw. "next" without answers skips. `practised` counts the practice cards done."""
+    `revision` that the rater saw, and the questions are still as `asked`. "next" without answers skips.
+    `practised` counts the practice cards done."""
 
     go: Literal["show", "next", "back"] = "show"
     task: _Number | None = None
@@ -35,6 +35,7 @@ class Step(msgspec.Struct, forbid_unknown_fields=True):
     comment: str = ""
     seconds: float | None = None
     revision: int = 0
+    asked: str | None = None
     name: str | None = None
     consents: bool = False
     practised: _Number = 0
@@ -68,6 +69,7 @@ class Screen(msgspec.Struct, tag="screen"):
     problem: str = ""
     ending: str = ""
     return_to: int | None = None
+    asked: str = ""
 
 
 @dataclass(frozen=True)
@@ -79,6 +81,11 @@ class _Sitting:
     study: Study
     rater: Rater
     now: float
+
+    @property
+    def asked(self) -> str:
+        """Changes when the questions do."""
+        return digest(repr(self.study.design.rubric))[:8]
 
     def blank_card(self, task: int) -> Card:
         dataset, planned = studies.texts(self.workspace, self.study), studies.tasks(self.workspace, self.study)[task]
@@ -100,6 +107,8 @@ class _Sitting:
             if step.go == "next" and met.state == State.OPEN:
                 assignment.change(connection, study, rater, met.task, state=State.SKIPPED)
             return
+        if step.asked not in (None, self.asked):
+            raise InputError("The questions have just been changed. Answer them again.")
         shown = {o.id: Shown(o.text, met.task, k) for k, o in enumerate(self.blank_card(met.task).outputs)}
         given = answers.checked(study.design, shown, step.answers, step.comment)
         if given == answers.latest(connection, rater, met, shown):
@@ -111,7 +120,7 @@ class _Sitting:
 
     def screen(self, card: Card | None, total: int) -> Screen:
         design = self.study.design
-        return Screen(design.guidelines, self.rater.id, self.rater.name, design.rubric, card, total)
+        return Screen(design.guidelines, self.rater.id, self.rater.name, design.rubric, card, total, asked=self.asked)
 
     def practice(self, step: Step) -> Screen | None:
         cards, done = self.study.design.recruiting.practice, max(step.practised, self.rater.practised)
@@ -120,11 +129,11 @@ class _Sitting:
         return self.screen(practice_card(cards[done], done), len(cards)) if done < len(cards) else None
 
     def end(self, screen: Screen, progress: RaterProgress) -> None:
-        """The ending is for those who filled their quota, or rated all that they were given."""
+        """The ending is for those who answered all that they were given, so that no check can be skipped."""
         design, recruiting = self.study.design, self.study.design.recruiting
         if not recruiting.completed:
             return
-        if progress.skipped_task is not None and progress.done < (recruiting.cards_per_rater or math.inf):
+        if progress.skipped_task is not None:
             screen.return_to = progress.skipped_task
         elif progress.done:
             failed = answers.failed_checks(self.connection, design, self.rater) > recruiting.allowed_failures
@@ -172,6 +181,10 @@ def take_step(workspace: Workspace, link: Link, step: Step, now: float | None = 
         has_consent = not recruiting.consent or bool(rater and (rater.consented or step.task is not None))
         asks_name, consent = not (rater or link.participant(study)), "" if has_consent else recruiting.consent
         welcome = Welcome(study.design.guidelines, asks_name, consent, recruiting.declined)
+        if rater is None and recruiting.completed:  # said now, and not after consent and practice
+            coverage.end_leases(connection, study, now)
+            if not coverage.wanted(connection, study, "", 1, with_checks=False):
+                raise access.AccessError("No cards are left. If a platform sent you, return your submission there.")
         if not (has_consent or step.consents):
             return welcome
         if rater is None:

@@ -25,7 +25,7 @@ def numbers(a, b):
         for s, values in (("a", a), ("b", b))
         for k, v in enumerate(values)
     ]
-    return scorelens.score(records, "column:name=n")
+    return scorelens.score(records, "column:name=n,higher_is_better=yes")
 
 
 def simulate(measure, items):

@@ -103,6 +103,38 @@ def test_comparing_on_votes_allows_for_the_opponents_met():
     assert (weak.delta, weak.significant) == (near(np.log(1 / 9), 1e-9), True)
 
 
+def test_agreement_on_votes_does_not_depend_on_names():
+    def alpha(a, b, c):
+        pairs = [(item, left, right) for item in range(12) for left, right in ((a, b), (a, c), (b, c))]
+        votes = [
+            {"id": item, "rater": rater, "left": left, "right": right, "winner": "left" if (k + rater) % 7 else "right"}
+            for k, (item, left, right) in enumerate(pairs)
+            for rater in range(3)
+        ]
+        (found,) = scorelens.agreement(votes).dimensions
+        return found.alpha["ordinal"], found.outputs
+
+    assert alpha("x", "y", "z") == alpha("y", "x", "z") == (alpha("z", "x", "y")[0], 36)
+
+
+def test_a_landslide_on_few_items_is_significant():
+    pairs = [("good", "mid"), ("good", "poor"), ("mid", "poor")]
+    votes = [
+        {"id": item, "rater": rater, "left": left, "right": right, "winner": "right" if is_upset else "left"}
+        for item in range(1, 13)
+        for rater in range(3)
+        for left, right in pairs
+        for is_upset in [item <= {"good": 4 * (right == "mid"), "mid": 2}[left]]
+    ]
+    texts = scorelens.load(candidates={system: ["x"] * 12 for system in ("good", "mid", "poor")})
+    assert scorelens.compare(texts, "length", ratings=votes).verdicts[1].pair("poor", "good").significant
+
+
+def test_no_best_system_is_named_without_common_items():
+    ratings = ratings_from("id,system,rater,usable\n1,a,r,no\n2,b,r,yes")
+    assert "cannot be compared" in scorelens.ratings(ratings).sentence
+
+
 def test_gpt_4s_strengths_against_the_crowds(shared):
     crowd, model = (shared / f"llmfao/{name}crowd-comparisons.csv" for name in ("", "gpt4-"))
     strengths = scorelens.ratings(model).to_frame()

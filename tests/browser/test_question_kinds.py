@@ -136,6 +136,26 @@ def test_spans_by_mouse_and_keyboard_keep_emoji_and_accents_whole(serve, visit):
     assert errors.to_numpy().tolist() == [[13, "𝒳 नमस्ते", 5], [0, family, 1], [6, f"{accented} 𝒳", 5], [-1, "", 1]]
 
 
+def test_scrolling_over_a_slider_changes_nothing(serve, visit):
+    server = serve()
+    dataset = scorelens.load(candidates=["word " * 400])
+    made = study_of(server.workspace, dataset, [DIMENSIONS["overall"]])
+    page = visit(f"{server.start().url}/rate?r={raters.invite(server.workspace, made.id, 'simulated').token}", **PHONE)
+    (slider := page.get_by_role("slider")).scroll_into_view_if_needed()
+    touch = page.context.new_cdp_session(page)
+    for key, expected in (("x", "not set"), ("8", "80")):
+        page.keyboard.press(key)
+        box, before = slider.bounding_box(), page.evaluate("scrollY")
+        for kind, down in (("touchStart", 0), *(("touchMove", 10 * k) for k in range(1, 8))):
+            point = {"x": box["x"] + 40, "y": box["y"] + 20 + down}
+            touch.send("Input.dispatchTouchEvent", {"type": kind, "touchPoints": [point]})
+            page.wait_for_timeout(50)
+        touch.send("Input.dispatchTouchEvent", {"type": "touchEnd", "touchPoints": []})
+        page.wait_for_timeout(300)
+        assert (page.evaluate("scrollY") < before, page.locator("output").inner_text()) == (True, expected)
+        slider.scroll_into_view_if_needed()
+
+
 def test_a_paid_rater_from_consent_to_code_and_erasure(serve, visit):
     server = serve()
     practice = Recruiting(practice=(Practice((POOR,), "The words are out of order."),))

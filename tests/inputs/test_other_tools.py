@@ -54,7 +54,7 @@ def test_the_size_limit_holds_once_unpacked(monkeypatch):
 def test_the_docs_table_is_generated_from_the_registry(command):
     printed = command("formats").stdout
     assert printed == (ROOT / "docs/other-tools.md").read_text(encoding="utf-8"), "run `make docs`"
-    assert re.findall(r"^\| `([\w-]+)`", printed, re.MULTILINE) == [found.name for found in FORMATS]
+    assert sorted(re.findall(r"^\| `([\w-]+)`", printed, re.MULTILINE)) == sorted(found.name for found in FORMATS)
 
 
 @pytest.mark.parametrize("name", [found.name for found in FORMATS if found.holds != "ratings"])

@@ -1,7 +1,9 @@
 import pytest
 
+import scorelens
 from scorelens.metrics import InputError
-from tests.samples import ratings_from, read
+from scorelens.reports.files import to_csv
+from tests.samples import noted, ratings_from, read
 
 VOTES = [["1", "x", "y", 1], ["2", "y", "x", 0.5], ["3", "x", "y", 0]]
 MQM = """system\tdoc\tseg_id\trater\tsource\ttarget\tcategory\tseverity
@@ -40,6 +42,38 @@ def test_a_winner_is_a_name_only_if_every_winner_is():
 def test_a_vote_that_is_unclear_is_refused(vote, cause):
     with pytest.raises(InputError, match=f"vote 2: .*{cause}"):
         ratings_from(f"left,right,winner\nx,y,left\n{vote}")
+
+
+def test_counts_letter_case_and_other_columns_of_votes():
+    ratings = ratings_from("left,right,winner,count,mood\nB,A,A,9,ok\nA,B,a,1,ok\nA,B,B,2,ok")
+    assert scorelens.ratings(ratings).rankings[0].record.tolist() == [[10, 0, 2], [2, 0, 10]]
+    assert (noted(ratings, "columns not used: mood"), noted(ratings, "read as the name of a system")) == (True, True)
+    with pytest.raises(InputError, match='no "winner"'):
+        ratings_from("left,right,worker\nx,y,1")
+
+
+@pytest.mark.parametrize(
+    ("column", "rows", "expected"),
+    [
+        ("annotator", ["A,1,p,<v>x</v>,Style,Major", "A,1,q,<v>x</v>,Style,Major"], 5),
+        ("doc_id", ["A,1,p,<v>x</v>,Style,Major", "A,1,q,<v>y</v>,Style,Major"], 5),
+        ("note", ["A,1,,<v>x</v>,Source text left untranslated,Major", "A,2,,y,Source error,Major"], 2.5),
+        ("note", ["A,1,,<v>x</v>,Style,Major", "A,1,,<v>y</v>,Style,Major"], "two different texts"),
+        ("note", ["A,1,,<v>x</v>,Style,Major", ",,,,Style,Major"], "row 2 has no system"),
+    ],
+)
+def test_mqm_as_people_write_it(column, rows, expected):
+    table = "\n".join([f"system,seg_id,{column},target,category,severity", *rows])
+    if isinstance(expected, str):
+        with pytest.raises(InputError, match=expected):
+            ratings_from(table)
+    else:
+        assert scorelens.ratings(ratings_from(table)).measures[0].scores == [expected]
+
+
+def test_a_list_of_errors_alone_is_refused():
+    with pytest.raises(InputError, match="lacks the outputs that had none"):
+        ratings_from(to_csv(ratings_from(MQM, "mqm.tsv").errors("mqm")))
 
 
 def test_mqm_as_ratings_and_as_texts():

@@ -63,9 +63,18 @@ def test_skipping_earns_no_code(workspace):
     screen = (rater := participant("p1")).step()
     while screen.card:
         screen = rater.step(go="next", task=screen.card.task)
-    assert (screen.skipped, screen.ending) == (60, "")
+    assert (screen.skipped, screen.ending) == (1, "")
     rater.save(rater.step(task=screen.return_to))
     assert rater.step().ending == DONE
+
+
+def test_a_latecomer_is_told_before_consent(workspace):
+    study, participant = recruited(workspace, consent="May we?", completed=DONE)
+    for _ in range(3):
+        (early := SimulatedRater.invited(workspace, study)).step(consents=True)
+        early.rate_all()
+    with pytest.raises(AccessError, match="return your submission"):
+        participant("late").step()
 
 
 def test_erasing_a_rater_leaves_nothing_and_frees_their_cards(workspace):

@@ -160,7 +160,9 @@ def test_only_what_garbling_must_lower_decides_a_check(workspace):
 
 def test_the_rubric_is_editable_until_rating_begins(workspace):
     study = study_of(workspace)
-    studies.revise(workspace, study.id, "new", [STANDARD_RUBRIC[0].resized(7)])
-    invited(workspace, study).rate_next(7)
+    seen = (rater := invited(workspace, study)).step()
+    studies.revise(workspace, study.id, "new", [dimension.resized(7) for dimension in STANDARD_RUBRIC[:2]])
+    assert "just been changed" in rater.save(seen, 5, asked=seen.asked).problem  # that was 5 of 5
+    rater.rate_next(7)
     with pytest.raises(InputError, match="begun"):
         studies.revise(workspace, study.id, "new", STANDARD_RUBRIC)

@@ -9,23 +9,39 @@ from scorelens.questions import spans
 from scorelens.wording import listing
 
 from ..file import File, Record
+from ..roles import RATING_ROLES
 from ..table import plain_name
 from .format import Format, Records
 
 _COLUMNS = ("system", "target", "category", "severity")
 _SEGMENT = ("globalsegid", "global_seg_id", "seg_id", "segment_id", "id", "docsegid", "doc_seg_id")
+_DOCUMENT = ("doc", "document", "doc_name", "doc_id", "docid")
 _NO_ERROR = ("no-error", "no error", "no_error", "none", "hotw-test", "")
 _REFERENCE = re.compile(r"ref(erence)?([-_.]?[a-z0-9])?", re.IGNORECASE)
 _MARK = re.compile(r"</?v>")
 
 
 def _rows(file: File) -> list[Record]:
-    """With plain names, and each segment's `id`."""
+    """With plain names, and each segment's `id`, `doc` and `rater`."""
     rows = [{plain_name(str(k)): str(v or "") for k, v in row.items()} for row in file.records_with(*_COLUMNS)]
-    rows = [row for row in rows if row["system"].strip()]
-    segment = next((name for name in _SEGMENT if rows and name in rows[0]), "seg_id")
-    is_within_documents = len({(row.get("doc"), row[segment]) for row in rows}) > len({row[segment] for row in rows})
-    return [row | {"id": f"{row['doc']}:{row[segment]}" if is_within_documents else row[segment]} for row in rows]
+    if not (rows := [row for row in rows if any(row.get(name, "").strip() for name in _COLUMNS)]):
+        return []
+    segment = next((name for name in _SEGMENT if name in rows[0]), "seg_id")
+    document, rater = next((name for name in _DOCUMENT if name in rows[0]), ""), RATING_ROLES.best("rater", rows[0])
+    if blank := next((k for k, row in enumerate(rows, 1) if not (row["system"].strip() and row[segment].strip())), 0):
+        raise InputError(f"{file.name}: error row {blank} has no system or no {segment}. Fill them in on every row.")
+    restarts = len({(row.get(document), row[segment]) for row in rows}) > len({row[segment] for row in rows})
+    written: dict[tuple[str, str], str] = {}
+    for row in rows:
+        row["doc"], row["rater"] = row.get(document, ""), row[rater] if rater else "rater"
+        row["id"] = f"{row['doc']}:{row[segment]}" if restarts else row[segment]
+        text = "".join(_MARK.sub("", row["target"]).split())
+        if written.setdefault((row["id"], row["system"]), text) != text:
+            raise InputError(
+                f"{file.name}: segment {row['id']} of {row['system']} has two different texts. Give each segment an "
+                'id of its own, or a "doc" column.'
+            )
+    return rows
 
 
 def _texts(file: File) -> Records:
@@ -43,7 +59,7 @@ def _texts(file: File) -> Records:
         for key, system in outputs
         if system not in references
     ]
-    tags = [{"doc": outputs[row["id"], row["system"]].get("doc")} for row in rows]
+    tags = [{"doc": outputs[row["id"], row["system"]].get("doc") or None} for row in rows]
     notes = [f"{listing(references)} is read as the reference, and not scored as a system."] if references else []
     notes.append("its marked errors are ratings, for the Ratings page and `scorelens ratings`.")
     return Records(rows, tags=tags, roles=dict.fromkeys(references, "reference"), notes=notes)
@@ -61,7 +77,7 @@ def _span(row: Record, severity: str) -> spans.Span:
 def _errors(file: File) -> Records:
     found: dict[tuple[str, str, str], list[spans.Span]] = {}
     for row in _rows(file):
-        marked = found.setdefault((row["id"], row["system"], row.get("rater") or "rater"), [])
+        marked = found.setdefault((row["id"], row["system"], row["rater"]), [])
         if (severity := row["severity"].strip().lower()) in spans.WEIGHTS:
             marked.append(_span(row, severity))
         elif severity not in _NO_ERROR or (not severity and row["category"].strip().lower() not in _NO_ERROR):
@@ -82,6 +98,14 @@ def _recognises(file: File) -> bool:
     return bool(could_be and not file.source.lines and file.records_with(*_COLUMNS))
 
 
+def _recognises_errors(file: File) -> bool:
+    if file.records_with("start", "end", "severity", "penalty"):
+        raise InputError(
+            f"{file.name} lists marked errors, and lacks the outputs that had none. Import the study's Ratings export."
+        )
+    return _recognises(file)
+
+
 FORMATS = (
     Format(
         "mqm",
@@ -90,5 +114,7 @@ FORMATS = (
         _recognises,
         _texts,
     ),
-    Format("mqm-errors", "MQM errors", "Each rater's errors, and their penalty.", _recognises, _errors, "ratings"),
+    Format(
+        "mqm-errors", "MQM errors", "Each rater's errors, and their penalty.", _recognises_errors, _errors, "ratings"
+    ),
 )

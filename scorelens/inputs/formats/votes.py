@@ -1,11 +1,12 @@
 """Votes on pairs of systems: a row per vote, as crowd platforms and model arenas write them."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 
 from scorelens.metrics import InputError
 from scorelens.questions.preference import SIDES, Side
-from scorelens.wording import plural
+from scorelens.wording import listing, plural
 
+from .. import limits
 from ..file import File, Record
 from ..roles import RATING_ROLES
 from ..table import plain_name
@@ -16,6 +17,7 @@ _SPELLINGS = ("model_{}", "system_{}", "model{}", "system{}", "{}_model", "{}_sy
 _NAME_PAIRS = [("left", "right"), *((s.format(a), s.format(b)) for a, b in _ENDINGS for s in _SPELLINGS)]
 _WINNER = ("winner", "preference", "preferred", "choice", "vote", "better", "result", "label", "winner_tie")
 _ITEMS = ("prompt_id", "prompt", "question", "source")
+_COUNTS = ("count", "n", "votes", "frequency")
 _TIES = ("tie", "draw", "equal", "same", "both", "neither", "none")
 _WORDS = (("left", "a", "1", "first", "model_a"), ("right", "b", "2", "second", "model_b"))
 
@@ -38,9 +40,13 @@ def _text(cell: object) -> str:
     return "" if cell is None else str(cell).strip()
 
 
+def _folded(cell: object) -> str:
+    return _text(cell).casefold()
+
+
 def _names_winners(votes: Sequence[Record], columns: Sequence[str]) -> bool:
     """Decided for the whole file, since "A" may be a side or a system."""
-    said = ((_text(vote[columns[2]]), [_text(vote[side]) for side in columns[:2]]) for vote in votes)
+    said = ((_folded(vote[columns[2]]), [_folded(vote[side]) for side in columns[:2]]) for vote in votes)
     return all(winner in systems or plain_name(winner).startswith(_TIES) for winner, systems in said)
 
 
@@ -54,7 +60,7 @@ def _left_share(vote: Record, columns: Sequence[str], by_name: bool) -> float:
     said = _text(vote[winner])
     word = plain_name(said)
     for k, side in enumerate(sides):
-        if said == _text(vote[side]) if by_name else word in (side, *_WORDS[k]):
+        if said.casefold() == _folded(vote[side]) if by_name else word in (side, *_WORDS[k]):
             return 1 - k
     if word.startswith(_TIES):
         return 0.5
@@ -73,6 +79,17 @@ def _item_column(votes: Sequence[Record], sides: Sequence[str]) -> tuple[str | N
     return own, ()
 
 
+def _each_counted(file: File, votes: Sequence[tuple[int, Record]], count: str | None) -> Iterator[tuple[int, Record]]:
+    """A row with a count stands for that many votes."""
+    if count is None:
+        yield from votes
+        return
+    times = [_text(vote[count]) for _, vote in votes]
+    if not all(map(str.isdecimal, times)) or sum(map(int, times)) > limits.SEGMENTS // 2:
+        raise InputError(f'{file.name}: "{count}" must hold whole numbers, of {limits.SEGMENTS // 2:,} votes at most.')
+    yield from enumerate((vote for (_, vote), n in zip(votes, times, strict=True) for _ in range(int(n))), 1)
+
+
 def _read(file: File) -> Records:
     columns = _columns(file)
     if columns is None:
@@ -84,8 +101,9 @@ def _read(file: File) -> Records:
         return Records([])
     item, notes = _item_column([vote for _, vote in votes], columns[:2])
     rater, dimension = (RATING_ROLES.best(role, votes[0][1]) for role in ("rater", "dimension"))
+    count = next((name for name in _COUNTS if name in votes[0][1]), None)
     rows, by_name = [], _names_winners([vote for _, vote in votes], columns)
-    for number, vote in votes:
+    for number, vote in _each_counted(file, votes, count):
         systems = [_text(vote[side]) for side in columns[:2]]
         try:
             if "" in systems or systems[0] == systems[1]:
@@ -104,6 +122,11 @@ def _read(file: File) -> Records:
             own = {"system": system, "output_id": f"{number}:{side}", "detail": Side(str(number), side).detail}
             rows.append(shared | own | {"value": value})
     blank = [f"{plural(len(numbered) - len(votes), 'vote')} with no winner left out."] if numbered != votes else []
+    used = {*columns, item, rater, dimension, count, "simulated", *(f"winner_{side}" for side in columns[:2])}
+    unused = [name for name in votes[0][1] if name not in used and name]
+    notes = [*notes, *([f"columns not used: {listing(unused, 8)}."] if unused else [])]
+    if {plain_name(str(row["system"])) for row in rows} & {*_WORDS[0], *_WORDS[1]}:
+        notes.append(f'"{columns[2]}" is read as {"the name of a system" if by_name else "a side, left or right"}.')
     return Records(rows, roles={"output_id": "output", "simulated": "ignore"}, notes=[*notes, *blank])
 
 

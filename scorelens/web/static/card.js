@@ -34,7 +34,8 @@ function answersTo(questions) {
 export function cardView(screen, drafts, take) {
   const { card, rubric } = screen
   const isPractice = Boolean(card.feedback)
-  const draft = drafts.get(card.task)
+  const kept = drafts.get(card.task)
+  const draft = (kept?.asked ?? screen.asked) === screen.asked ? kept : null // else the questions were changed
   const started = Date.now() - 1000 * (draft?.seconds ?? 0)
   const questions = questionsOn(card, rubric, draft)
   const comment = make("textarea", { rows: 1, maxLength: 2000, dir: "auto", placeholder: "Comment (optional)", ariaLabel: "Comment" })
@@ -66,7 +67,12 @@ export function cardView(screen, drafts, take) {
 
   const isChanged = () =>
     questions.some((q) => JSON.stringify(q.answer()) !== JSON.stringify(q.saved)) || comment.value.trim() !== card.comment
-  const inView = () => ({ answers: answersTo(questions), comment: comment.value, seconds: (Date.now() - started) / 1000 })
+  const inView = () => ({
+    answers: answersTo(questions),
+    asked: screen.asked,
+    comment: comment.value,
+    seconds: (Date.now() - started) / 1000,
+  })
   const say = (text, tone) => Object.assign(state, { textContent: text, className: `state ${tone}` })
   const keep = () => {
     if (isPractice) return say("Does not count", "")

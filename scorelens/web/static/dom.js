@@ -9,9 +9,13 @@ export function make(tag, properties = {}, ...children) {
 // Someone's own words, which may run from right to left.
 export const words = (tag, text, className = "") => make(tag, { textContent: text, className, dir: "auto" })
 
-// The second click of a double click would land on the next card.
-export const button = (text, act, className = "") =>
-  make("button", { type: "button", textContent: text, className, onclick: (event) => event.detail < 2 && act() })
+export function button(text, act, className = "") {
+  const onclick = ({ detail, target }) => {
+    if (detail) target.blur() // after a click, Enter should save the card and not press this again
+    if (detail < 2) act() // the second click of a double click would land on the next card
+  }
+  return make("button", { type: "button", textContent: text, className, onclick })
+}
 
 export const toggle = (text, act) => Object.assign(button(text, act), { ariaPressed: false })
 

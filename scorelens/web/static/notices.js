@@ -54,6 +54,7 @@ export function endView(screen, take) {
   }
   const lines = [paragraph(`${summary} Thank you!`.trim().replace("  ", " ")), ...codeOrLink(screen.ending)]
   if (screen.ending) return notice("You have finished", lines, screen.problem, take, () => "")
+  if (!screen.total) lines.push(paragraph("If a platform sent you, return your submission there."))
   if (screen.others_share) lines.push(paragraph("Cards that others abandon are handed on after a quarter of an hour."))
   return notice("Nothing is left for you to rate", lines, screen.problem, take, (go) =>
     actions(...(screen.total ? [button("Go back and revise", () => go({ go: "back" }))] : []), button("Check for more", () => go({}))),

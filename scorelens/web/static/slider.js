@@ -21,10 +21,20 @@ export function draw({ dimension, given }) {
     show()
     changed(range)
   }
-  range.onchange = range.onpointerup = () => set(range.valueAsNumber) // a tap on the middle changes nothing
-  range.oninput = () => {
-    answer = range.valueAsNumber
-    show()
+  // A finger sets the value as it lands. If it then scrolls the page, the browser cancels the pointer.
+  let before = null
+  let isScrolling = false
+  range.onpointerdown = range.onkeydown = () => {
+    before = answer
+    isScrolling = false
+  }
+  range.onpointercancel = () => {
+    isScrolling = true
+    set(before)
+  }
+  range.onchange = range.onpointerup = () => set(isScrolling ? before : range.valueAsNumber) // a tap on the middle changes nothing
+  range.oninput = (event) => {
+    if (event.isTrusted) set(isScrolling ? before : range.valueAsNumber)
   }
   show()
   const anchors = make("div", { className: "anchors" }, ...dimension.anchors.map((text) => words("span", text)))
