@@ -8,7 +8,8 @@ from hypothesis import strategies as st
 
 import scorelens
 from scorelens.inputs import RATING_ROLES, TEXT_ROLES, Source, build, guess, read_tables
-from scorelens.inputs.ratings import guess_ratings, read_ratings
+from scorelens.inputs.rating_columns import guess_ratings
+from scorelens.inputs.ratings import read_ratings
 from scorelens.metrics import explanation
 
 CASES = Path(__file__).with_name("cases")

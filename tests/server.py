@@ -118,6 +118,8 @@ def choose(page: Page, label: str, option: str) -> None:
     """Pick an option of a select box or a multiselect."""
     settle(page)
     box = page.get_by_role("combobox", name=label).last
+    box.evaluate("box => box.scrollIntoView({block: 'center'})")
+    settle(page)  # a scroll that ends late would close the list
     box.click()
     box.fill(option)
     page.get_by_role("option", name=option, exact=True).click()

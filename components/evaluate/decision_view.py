@@ -1,5 +1,7 @@
 """The top of the Compare page: may the candidate ship, by the evaluation's rule?"""
 
+from dataclasses import replace
+
 import streamlit as st
 
 from scorelens.analysis.decision import Decision, measure_for
@@ -40,6 +42,8 @@ def _command(view: EvaluationView, decision: Decision, plugins: list[str]) -> No
 
 
 def _decision(view: EvaluationView, rule: Rule) -> None:
+    """On the rule's own systems, as the command decides."""
+    view = replace(view, dataset=narrowing.with_systems(view.evaluation.id, view.whole, rule.systems))
     specs, ratings = specs_in(rule, view.dataset, visitor.workspace(), view.specs), _ratings(rule)
     found = scoring.score(view.dataset, list(specs.values()), by=rule.by)
     if any(job.spec not in found.scores.specs for job in found.unfinished):

@@ -14,7 +14,7 @@ from ..shell import live
 _PARAMETERS = ("system", "reference", "sample", "seed")
 _LARGEST = 2**53 - 1  # that a number input takes
 Address = dict[str, list[str]]
-_narrowed = memoized(2)(Dataset.narrow)
+_narrowed = memoized(3)(Dataset.narrow)
 
 
 @dataclass(frozen=True)
@@ -59,6 +59,12 @@ def follow_link() -> None:
 def chosen_for(evaluation_id: str) -> Narrowing:
     chosen: Narrowing = st.session_state.get(f"narrowing:{evaluation_id}", Narrowing())
     return chosen
+
+
+def with_systems(evaluation_id: str, whole: Dataset, systems: tuple[str, ...]) -> Dataset:
+    """With the references and the sample in view, whichever systems are."""
+    chosen = chosen_for(evaluation_id)
+    return _narrowed(whole, systems, chosen.references, chosen.sample, chosen.seed)
 
 
 def is_narrowed(evaluation_id: str) -> bool:

@@ -7,13 +7,8 @@ import pandas as pd
 import streamlit as st
 
 from scorelens import inputs
-from scorelens.inputs.ratings import (
-    LAYOUTS,
-    WordOrderNeededError,
-    guess_layout,
-    guess_ratings,
-    read_ratings,
-)
+from scorelens.inputs.rating_columns import LAYOUTS, guess_layout, guess_ratings
+from scorelens.inputs.ratings import WordOrderNeededError, read_ratings
 from scorelens.inputs.scales import parse_bounds
 from scorelens.metrics import digest
 from scorelens.ratings import Ratings

@@ -9,8 +9,9 @@ import plotly.graph_objects as go
 import streamlit as st
 
 from scorelens.analysis.association import COEFFICIENTS
-from scorelens.analysis.correlation import LEVELS, Correlations, Ranking, correlation
+from scorelens.analysis.correlation import LEVELS, Correlations, Ranking
 from scorelens.analysis.measure import Measure
+from scorelens.analysis.tracking import correlation
 from scorelens.metrics import PRESETS, Dataset, Spec, UnavailableError, endpoint, memoized, parse
 from scorelens.ratings import Ratings
 from scorelens.reports import figures

@@ -78,14 +78,16 @@ def _gaps(measure: Measure, dataset: Dataset, systems: list[str]) -> tuple[NDArr
     """
     columns = [measure.systems.index(system) for system in systems]
     unscored = np.isnan(measure.rows[:, columns])
-    unwritten = np.zeros_like(unscored)
+    unwritten, blank = np.zeros_like(unscored), np.zeros_like(unscored)
     if "text" in dataset.given:
         unwritten = np.array([[output.text is None for output in dataset.outputs[system]] for system in systems]).T
+        # An empty answer is quick, cheap and never wrong. The baseline's is a result like any other.
+        blank[:, 0] = [not (output.text or "").strip() for output in dataset.outputs[systems[0]]]
     if measure.dimension:
         is_rated = ~np.isnan(measure.rows).all(axis=1)
         return np.asarray(is_rated & (~unscored | unwritten).all(axis=1)), unwritten
     is_in_play = ~unwritten.all(axis=1) if len(systems) > 1 else True  # else another system's item, in neither
-    return ~measure.left_out & is_in_play, unscored | unwritten
+    return ~measure.left_out & is_in_play, unscored | unwritten | blank
 
 
 def _at_their_worst(measure: Measure, stats: list[Floats], gaps: NDArray[np.bool_], side: int) -> list[Floats]:
@@ -122,7 +124,7 @@ def check(
     (side, line), tail = _line(requirement, measure), 0.025 / groups
     if not measure.additive:
         raise InputError(f"{measure.label} is not a sum over rows, so it has no interval to decide on.")
-    if measure.rate and not 0 <= requirement.value <= 1:
+    if measure.rate and groups == 1 and not 0 <= requirement.value <= 1:
         raise InputError(f"{measure.label} is a rate. Give its margin or limit as a share, such as 0.05 for 5%.")
     systems = [system, baseline] if requirement.needs_baseline and baseline is not None else [system]
     found, remark = Estimate(None, None, 0), ""

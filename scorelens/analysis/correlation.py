@@ -6,66 +6,21 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-from numpy.typing import NDArray
 
-from scorelens.metrics import Dataset, Floats, memoized, parse, ratio, require_known
+from scorelens.metrics import Dataset, Floats, memoized, parse, require_known
 from scorelens.ratings import Ratings
 from scorelens.scoring import Run, Scores
 from scorelens.scoring.results import finite
 from scorelens.wording import listing, number
 
-from .association import COEFFICIENTS, across_columns, weighted
+from .association import COEFFICIENTS
 from .measure import Measure
 from .resampling import DEFAULT_SEED, MIN_ROWS, RESAMPLES, Interval, bootstrap_weights, interval, mean_of_defined
+from .tracking import MIN_SYSTEMS, correlation, correlations_under, pairwise_accuracy, rated_items
 
 LEVELS = {"item": "within items", "pooled": "pooled", "system": "by system"}
-MIN_SYSTEMS = {"item": 2, "pooled": 1, "system": 4}
 BASELINE = "length"
 _TOO_MANY_FOR_CHANCE = 50
-
-
-def _rated_rows(metric: Measure, human: Measure) -> tuple[Floats, Floats, NDArray[np.bool_], list[int]]:
-    """The metric's and people's rows [rated item, rated system], and where those are among the metric's."""
-    items = np.asarray(~np.isnan(human.rows).all(axis=1))
-    columns = [metric.systems.index(system) for system in human.systems]
-    return metric.rows[items][:, columns], human.rows[items], items, columns
-
-
-def _system_scores(metric: Measure, human: Measure, weights: Floats) -> tuple[Floats, Floats]:
-    """The metric's and people's [weighting, system], on the outputs that have both."""
-    x, y, items, columns = _rated_rows(metric, human)
-    both = ~np.isnan(x) & ~np.isnan(y)
-    drawn = weights @ both
-    ours, theirs = (ratio(weights @ np.where(both, v, 0), drawn, np.nan) for v in (x, y))
-    if metric.additive:  # a system's score is its corpus score, which for BLEU is not the mean of its rows
-        stats = (np.where(both[:, [k]], metric.stats[column][items], 0) for k, column in enumerate(columns))
-        ours = np.where(drawn > 0, np.column_stack([metric.aggregate(weights @ one) for one in stats]), np.nan)
-    if ranking := human.ranking:
-        strengths = ranking.strengths_under(weights[:, pd.Index(human.item_ids)[items].get_indexer(ranking.item_ids)])
-        theirs = pd.DataFrame(strengths, columns=ranking.systems).reindex(columns=human.systems).to_numpy()
-    return ours, theirs.round(12)
-
-
-def _coefficients(metric: Measure, human: Measure, level: str, coefficient: str, weights: Floats) -> Floats:
-    """The correlation under each weighting of the rated items."""
-    if len(human.systems) < MIN_SYSTEMS[level]:
-        return np.full(len(weights), np.nan)
-    if level == "system":
-        return across_columns(*_system_scores(metric, human, weights), coefficient)
-    x, y, _, _ = _rated_rows(metric, human)
-    if level == "pooled":
-        both = ~np.isnan(x) & ~np.isnan(y)
-        return weighted(x[both], y[both], weights[:, np.nonzero(both)[0]], coefficient)
-    each = across_columns(x, y, coefficient)
-    return ratio(weights @ np.nan_to_num(each), weights @ ~np.isnan(each), np.nan)
-
-
-def _rated_items(human: Measure) -> int:
-    return int((~np.isnan(human.rows).all(axis=1)).sum())
-
-
-def correlation(metric: Measure, human: Measure, level: str, coefficient: str) -> float | None:
-    return finite(_coefficients(metric, human, level, coefficient, np.ones((1, _rated_items(human))))[0])
 
 
 def _holds_ratings(column: Measure, name: str, ratings: Ratings, dataset: Dataset) -> bool:
@@ -179,6 +134,7 @@ class Correlations:
         baseline = [Measure.of_results(Run(scores.dataset, length).results())] if wanted else []
         return cls(scores, ratings, metrics, baseline, coefficient, seed, left_out)
 
+    @memoized(8)
     def human(self, dimension: str, ratings: Ratings | None = None) -> Measure:
         dataset = self.scores.dataset
         return Measure.of_ratings(ratings or self.ratings, dimension, dataset.rows, dataset.systems)
@@ -212,50 +168,20 @@ class Correlations:
     @memoized(16)
     def ranking(self, dimension: str, level: str) -> Ranking:
         human = self.human(dimension)
-        items = _rated_items(human)
+        items = rated_items(human)
         standings = []
         for metric in (*self.metrics, *self.baseline):
             blocks = bootstrap_weights(items, RESAMPLES if items >= MIN_ROWS else 0, self.seed, len(human.systems))
-            samples = np.concatenate([[], *(_coefficients(metric, human, level, self.coefficient, w) for w in blocks)])
+            samples = np.concatenate(
+                [[], *(correlations_under(metric, human, level, self.coefficient, w) for w in blocks)]
+            )
             value = correlation(metric, human, level, self.coefficient)
             standings.append(Standing(metric, value, samples, metric.sign * human.sign))
         standings.sort(key=lambda standing: 2 if standing.agreement is None else -standing.agreement)
         return Ranking(human, level, self.coefficient, standings, self.yardstick(dimension, level))
 
-    @memoized(4)
-    def _people(self, dimension: str) -> tuple[Measure, pd.DataFrame]:
-        """With how people order each pair of outputs: row, first, second, and the first one's lead."""
-        human, rows = self.human(dimension), self.scores.dataset.rows
-        if not self.ratings.kind(dimension).is_about_a_pair:
-            first, second = np.triu_indices(len(human.systems), 1)
-            leads = human.sign * (human.rows[:, first] - human.rows[:, second])
-            row, pair = np.nonzero(~np.isnan(leads))
-            pairs = pd.DataFrame({"row": row, "first": first[pair], "second": second[pair], "lead": leads[row, pair]})
-            return human, pairs
-        votes = self.ratings.votes(dimension)
-        left, right = (pd.Index(human.systems).get_indexer(pd.Index(votes[side])) for side in ("left", "right"))
-        each = {"row": votes["item"].map(rows), "first": np.minimum(left, right), "second": np.maximum(left, right)}
-        leads = (votes["share"].to_numpy() - 0.5) * np.sign(right - left)
-        pairs = pd.DataFrame(each | {"lead": leads}).groupby(list(each), as_index=False).sum()
-        return human, pairs
-
     def accuracy(self, metric: Measure, dimension: str, level: str) -> float | None:
-        """The share of pairs, of one item's outputs or of systems, that the metric orders as people do. Pairs that
-        people tie are left out, and one that the metric ties counts half."""
-        if level == "pooled":
-            return None
-        human, pairs = self._people(dimension)
-        columns = [metric.systems.index(system) for system in human.systems]
-        if level == "item":
-            ours, (row, first, second) = metric.rows[:, columns], pairs[["row", "first", "second"]].to_numpy(int).T
-            ours_lead, their_lead = ours[row, first] - ours[row, second], pairs["lead"].to_numpy()
-        else:
-            ours = _system_scores(metric, human, np.ones((1, _rated_items(human))))[0][0]
-            theirs = human.sign * np.array(human.scores, float)
-            ours_lead, their_lead = np.subtract.outer(ours, ours), np.subtract.outer(theirs, theirs)
-        decided = (np.abs(their_lead) > 1e-9) & ~np.isnan(ours_lead)
-        agreeing = np.sign(metric.sign * ours_lead[decided].round(9)) * np.sign(their_lead[decided])
-        return float(agreeing.mean() + 1) / 2 if decided.any() else None
+        return pairwise_accuracy(metric, self.human(dimension), level)
 
     def between_metrics(self) -> pd.DataFrame:
         """Each metric against each other, pooled over rows."""

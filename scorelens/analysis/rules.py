@@ -38,6 +38,11 @@ class Rule:
     by: str | None = None
     study: str | None = None
 
+    @property
+    def systems(self) -> tuple[str, ...]:
+        """Those that it is about; none means all."""
+        return tuple(system for system in (self.baseline, self.candidate) if system and self.candidate)
+
     def validate(self) -> None:
         if not self.requirements:
             raise InputError("There is nothing to check. Give --better, --no-worse, --at-least or --at-most.")
@@ -50,8 +55,7 @@ class Rule:
     def command(self, evaluation_id: str, *more: str) -> str:
         """Quoted for a POSIX shell."""
         words = ["scorelens", "check", f"saved:{evaluation_id}"]
-        systems = [self.baseline, self.candidate] if self.candidate else []
-        words += [f"--system={system}" for system in systems if system is not None]
+        words += [f"--system={system}" for system in self.systems]
         words += [] if self.baseline is None else [f"--baseline={self.baseline}"]
         words += [word for requirement in self.requirements for word in requirement.flags]
         words += [f"--by={self.by}"] if self.by else []

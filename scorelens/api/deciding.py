@@ -108,7 +108,5 @@ def decide(
 ) -> Decision:
     """Scores what the rule needs, with the keywords of `score`."""
     specs = specs_in(rule, dataset, scoring.get("workspace") or Workspace.default(), chosen)
-    if rule.candidate:
-        dataset = dataset.narrow([system for system in (rule.baseline, rule.candidate) if system is not None])
-    scores = score_specs(dataset, list(dict.fromkeys(specs.values())), rule.by, **scoring)
+    scores = score_specs(dataset.narrow(rule.systems), list(dict.fromkeys(specs.values())), rule.by, **scoring)
     return Decision.of(scores, rule, specs, ratings, seed)

@@ -164,7 +164,8 @@ def load_ratings(
 
     `order` lists ratings that are words, worst first; `scale` is the lowest and highest point.
     """
-    from scorelens.inputs.ratings import guess_ratings, read_ratings
+    from scorelens.inputs.rating_columns import guess_ratings
+    from scorelens.inputs.ratings import read_ratings
 
     reading = {"header": header, "encoding": encoding, "sheet": sheet, "literal_quotes": literal_quotes}
     if names_stored(data, STUDY):

@@ -74,7 +74,8 @@ def checked(dataset: Dataset, arguments: Arguments) -> Dataset:
 
 
 def ratings(arguments: Arguments) -> "Ratings":
-    from scorelens.inputs.ratings import guess_ratings, read_ratings
+    from scorelens.inputs.rating_columns import guess_ratings
+    from scorelens.inputs.ratings import read_ratings
     from scorelens.inputs.scales import parse_bounds
 
     name, columns, layout = arguments["ratings"], arguments["map_ratings"], arguments["layout"]

@@ -12,8 +12,8 @@ from statsmodels.stats import inter_rater
 import scorelens
 from scorelens.analysis import association, coefficients
 from scorelens.analysis.agreement import most_disputed
-from scorelens.analysis.correlation import correlation
 from scorelens.analysis.resampling import DEFAULT_SEED, RESAMPLES, bootstrap_weights
+from scorelens.analysis.tracking import correlation
 from tests.samples import by_raters, near, ratings_from
 
 

@@ -104,6 +104,13 @@ def test_missing_outputs_never_help():
     slow = scorelens.check(table("latency", old=[9.0] * 50, new=[None, *[2.0] * 49]), baseline="old", better="latency")
     assert (slow.verdict, "1 item with no output or no score" in slow.sentence) == ("undecided", True)
 
+    silent = [
+        {"id": k, "system": system, "candidate": text, "hallucinated": int(bool(text) and k % 2)}
+        for k in range(100)
+        for system, text in (("old", "an answer"), ("new", "" if k % 2 else "an answer"))
+    ]
+    assert verdict(scorelens.load(silent), better="hallucinated") == "undecided"
+
     right = [f"answer {k}" for k in range(100)]
     rows = [{"id": k, "system": s, "reference": t, "candidate": t} for s in ("old", "new") for k, t in enumerate(right)]
     assert verdict(scorelens.load(rows[30:]), better="em") == "undecided"  # the baseline's are missing

@@ -76,7 +76,10 @@ def test_a_loss_in_one_group_is_in_the_headline(by_topic):
 
 def test_groups_reach_the_exports(by_topic, tmp_path):
     scorelens.report(by_topic, tmp_path / "r.xlsx", "column:name=accuracy", by="topic")
-    assert all(set(sheet["group"]) == set("abcd") for sheet in pd.read_excel(tmp_path / "r.xlsx", None).values())
+    assert all(
+        set(sheet["group"]) == set("abcd")
+        for sheet in pd.read_excel(tmp_path / "r.xlsx", None, engine="openpyxl").values()
+    )
     scorelens.report(by_topic, tmp_path / "r.html", "column:name=accuracy", by="topic")
     assert "Macro average" in (tmp_path / "r.html").read_text()
 

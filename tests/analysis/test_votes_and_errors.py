@@ -10,9 +10,9 @@ import pytest
 from statsmodels.stats.proportion import proportion_confint
 
 import scorelens
-from scorelens.analysis.correlation import correlation
 from scorelens.analysis.measure import Measure
 from scorelens.analysis.preferences import VoteRanking
+from scorelens.analysis.tracking import correlation
 from scorelens.analysis.verdict import compare_systems
 from scorelens.questions import DIMENSIONS, KINDS
 from scorelens.ratings import Ratings

@@ -12,7 +12,7 @@ from tests.browser.steps import PHONE, becomes, click, fill, go, link, rate, see
 from tests.rating import DATASET, study_of
 from tests.server import ROOT, free_port
 
-pytestmark = pytest.mark.xdist_group("browser")
+pytestmark = pytest.mark.xdist_group("second browser")
 
 NGINX = shutil.which("nginx") or shutil.which("nginx", path="/usr/sbin")
 CERTIFICATE = "openssl req -x509 -newkey rsa:2048 -nodes -subj /CN=localhost -keyout privkey.pem -out fullchain.pem"

@@ -13,7 +13,7 @@ from scorelens.workspace import studies
 from tests.browser.steps import click, fill, go, link, looks_right, scored, sees, table, upload
 from tests.server import choose
 
-pytestmark = pytest.mark.xdist_group("browser")
+pytestmark = pytest.mark.xdist_group("second browser")
 
 CASES = {
     "ragtruth/qa-dev.jsonl": ("gpt-4-0613", "llama-2-7b-chat", "hallucinated (column)", "0.05"),

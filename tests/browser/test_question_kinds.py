@@ -15,7 +15,7 @@ from tests.rating import counted, study_of
 from tests.samples import ratings_from
 from tests.server import choose, settle
 
-pytestmark = pytest.mark.xdist_group("browser")
+pytestmark = pytest.mark.xdist_group("second browser")
 
 GOOD, POOR = "The train leaves at nine.", "Train the go nine."
 

@@ -188,6 +188,7 @@ def test_a_teams_decision(serve, visit, model):
     looks_right(owner)
 
     go(owner, "Studies")
+    owner.get_by_text("Guidelines, layout and attention checks").click()
     click(owner, "Side by side", "radio")
     click(owner, "Use the five standard dimensions")
     click(owner, "Create the study")
