@@ -5,7 +5,8 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 
-@dataclass(frozen=True)
+# Without slots, msgspec would leave out of a card's JSON any field that an older study's JSON lacked.
+@dataclass(frozen=True, slots=True)
 class Dimension:
     """`anchors` describes each point of the scale, from 1 upwards. `kind` is the kind of question, and `categories`
     are those that a marked error can have."""

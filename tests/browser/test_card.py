@@ -1,5 +1,6 @@
 """The rater's card, behind a link and on the Rate page."""
 
+import shutil
 import sqlite3
 from contextlib import closing
 from dataclasses import replace
@@ -13,6 +14,7 @@ from scorelens.workspace import evaluations, gathered, raters, studies
 from tests.browser.steps import PHONE, card_number, click, fill, go, is_accessible, output_shown, rate, sees
 from tests.rating import study_of
 from tests.samples import HOSTILE_TEXTS
+from tests.server import ROOT
 
 pytestmark = pytest.mark.xdist_group("browser")
 
@@ -70,6 +72,16 @@ def test_the_card(study, visit):
     rate(page, "")
     sees(page, "You rated 3 cards, and all are saved. You skipped 1.")
     assert (gathered.progress(workspace, made).done, page.received) == (3, [])
+
+
+def test_a_link_from_release_0_1_0_opens_its_cards(serve, visit):
+    server = serve()
+    shutil.copy(ROOT / "tests/fixtures/release-0.1.0.db", server.home / "scorelens.db")
+    page = visit(f"{server.start().url}/rate?r=fixture-rater-token")
+    page.get_by_role("button", name="Go back and revise").click()
+    state_is(page, "Saved")
+    rate(page, "12")
+    sees(page, "You rated 7 cards, and all are saved.")
 
 
 def test_a_changed_answer_is_saved_or_marked_as_unsaved(study, visit):
