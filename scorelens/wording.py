@@ -27,7 +27,7 @@ def significant(value: float) -> str:
     """At least three digits, whatever its size."""
     if abs(value) >= 1e7 or 0 < abs(value) < 1e-6:
         return f"{value:.3g}"
-    decimals = 0 if abs(value) >= 100 else max(2, 2 - math.floor(math.log10(abs(value) or 1)))
+    decimals = 0 if abs(value) >= 1000 else max(2, 2 - math.floor(math.log10(abs(value) or 1)))
     return f"{value:z,.{decimals}f}"
 
 
