@@ -4,6 +4,7 @@ from collections.abc import Mapping, Sequence
 
 import streamlit as st
 
+from scorelens.analysis.decision import HUMAN
 from scorelens.analysis.measure import Measure
 from scorelens.analysis.rules import Kind, Requirement, Rule
 from scorelens.metrics import Spec, digest
@@ -93,7 +94,7 @@ def edit_rule(view: EvaluationView, specs: Sequence[Spec], measures: Sequence[Me
     st.caption("Values are in the metric's own units: points on 0–100 for text metrics, and 0.05 for 5% of a rate.")
     with st.container(horizontal=True), text.refusals():
         if st.button("Save and decide", type="primary", disabled=not requirements):
-            rated = any(r.metric.startswith("human:") for r in requirements)
+            rated = any(r.metric.startswith(HUMAN) for r in requirements)
             chosen = Rule(tuple(requirements), baseline, candidate, by, (study or rule.study) if rated else None)
             evaluations.set_rule(visitor.workspace(), evaluation.id, chosen)
             st.rerun()

@@ -123,15 +123,23 @@ def _methods(rated: StudyRatings) -> None:
     st.code(methods.bibtex, language=None, height=200)
 
 
+def _votes_csv(ratings: Ratings, dimension: str) -> str:
+    return to_csv(votes_frame(ratings, dimension))
+
+
+def _errors_csv(ratings: Ratings, dimension: str) -> str:
+    return to_csv(ratings.errors(dimension))
+
+
 def _own_forms(ratings: Ratings, key: object) -> None:
     for number, name in enumerate(ratings.dimensions):
         summary, ending = ratings.kind(name).summary, f"-{number + 1}.csv"
         if summary in ("ranking", "penalty"):
             text.note(f"{name}, with a row for each {'vote' if summary == 'ranking' else 'marked error'}.")
         if summary == "ranking":
-            download("Votes", f"votes{ending}", key, partial(to_csv, votes_frame(ratings, name)))
+            download("Votes", f"votes{ending}", key, partial(_votes_csv, ratings, name))
         elif summary == "penalty":
-            download("Errors", f"errors{ending}", key, partial(to_csv, ratings.errors(name)))
+            download("Errors", f"errors{ending}", key, partial(_errors_csv, ratings, name))
 
 
 def ratings_menu(rated: StudyRatings) -> None:
