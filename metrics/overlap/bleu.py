@@ -75,7 +75,7 @@ class BleuScorer(Scorer):
         if self.smooth == "add-k":
             added = self.smooth_value * (np.arange(self.order) > 0)
             matches, grams = matches + added, grams + added
-        elif self.smooth == "exp":
+        elif self.smooth == "exp" and not matches.all():
             matches = np.where(matches == 0, 0.5 ** np.cumsum(matches == 0, axis=-1), matches)
         elif self.smooth == "floor":
             matches = np.where(matches == 0, self.smooth_value, matches)
@@ -83,10 +83,11 @@ class BleuScorer(Scorer):
 
     def _combine(self, totals: Floats, skip_absent_orders: bool) -> Floats:
         """sacreBLEU's compute_bleu over arrays, and with weights."""
+        totals = np.asfortranarray(totals)  # so that NumPy's loops run along the resamples, not the few orders
         precisions = self.precisions(totals)
         weights = self.weights * (~np.isnan(precisions) if skip_absent_orders else 1)
         shares = ratio(weights, weights.sum(axis=-1, keepdims=True), 1.0)
-        mean = np.prod(np.nan_to_num(precisions) ** shares, axis=-1)
+        mean = np.prod(np.fmax(precisions, 0) ** shares, axis=-1)
         return np.asarray(100 * brevity_penalty(totals[..., 0], totals[..., 1]) * mean)
 
     def aggregate(self, totals: Floats) -> Floats:

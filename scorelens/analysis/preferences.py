@@ -62,7 +62,7 @@ class VoteRanking:
 
     def __init__(self, votes: pd.DataFrame, dimension: str, seed: int = DEFAULT_SEED) -> None:
         self.votes, self.dimension, self._seed = votes, dimension, seed
-        self.systems: list[str] = sorted({*votes["left"], *votes["right"]})
+        self.systems: list[str] = sorted({*votes["left"].unique(), *votes["right"].unique()})
         if len(self.systems) > MAX_SYSTEMS:
             raise InputError(
                 f"A ranking holds up to {MAX_SYSTEMS} systems, and these votes have {len(self.systems):,}."

@@ -60,7 +60,8 @@ def interval(values: Floats, items: int | None = None, tail: float = 0.025) -> I
     if items:
         special = library("scipy.special")
         tail = special.ndtr(np.sqrt(items / (items - 1)) * special.stdtrit(items - 1, tail))
-    low, high = np.quantile(defined, [tail, 1 - tail])
+    ranks = np.arange(len(defined))  # np.quantile gives the same, and takes several times as long
+    low, high = np.interp([tail * ranks[-1], (1 - tail) * ranks[-1]], ranks, np.sort(defined))
     return float(low), float(high)
 
 
@@ -74,7 +75,7 @@ def wilson(share: float, size: float, tail: float = 0.025) -> Interval:
 
 def tail_share(null: Floats, observed: float) -> float:
     """The two-sided p-value. The observed value counts as one sample, so p is never 0."""
-    return float((1 + np.sum(np.abs(null) >= abs(observed) - 1e-9)) / (1 + len(null)))
+    return float((1 + np.count_nonzero(np.abs(null) >= abs(observed) - 1e-9)) / (1 + len(null)))
 
 
 def far_tail(null: Floats, observed: float, items: int, swapped: bool) -> float:

@@ -140,8 +140,8 @@ def resamples_for(pairs: int) -> int:
 
 def _untested(measure: Measure, i: int, j: int) -> Pair:
     a, b = measure.common_scores[i], measure.common_scores[j]
-    gains = measure.sign * (measure.rows[measure.common, j] - measure.rows[measure.common, i])
-    wins, losses = int((gains > 1e-9).sum()), int((gains < -1e-9).sum())
+    gains = measure.sign * (measure.rows[:, j] - measure.rows[:, i])[measure.common]
+    wins, losses = int(np.count_nonzero(gains > 1e-9)), int(np.count_nonzero(gains < -1e-9))
     delta = None if a is None or b is None else b - a
     return Pair(measure.name, measure.systems[i], measure.systems[j], delta, wins, len(gains) - wins - losses, losses)
 
