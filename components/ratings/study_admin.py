@@ -91,13 +91,14 @@ def personal_links(study: Study) -> None:
         sharing.link(f"/rate?r={rater.token}")
 
 
-@dialog("Delete this study?")
 def _delete(study: Study) -> None:
     count = studies.count_ratings(visitor.workspace(), study.id)
-    text.plain(
-        f"{study.title} and its {plural(count, 'rating')} will be gone for good. You can "
-        "export them on the Ratings page first."
+    answer, way_out = (
+        ("answer", "download them with All answers")
+        if study.kind is Kind.CLASS
+        else ("rating", "export them on the Ratings page")
     )
+    text.plain(f"{study.title} and its {plural(count, answer)} will be gone for good. You can {way_out} first.")
     if st.button("Delete for good", type="primary"):
         studies.delete(visitor.workspace(), study.id)
         forget("study")
@@ -105,12 +106,11 @@ def _delete(study: Study) -> None:
         st.rerun()
 
 
-@dialog("Erase a rater's data?")
-def _erase(study: Study) -> None:
+def _erase(study: Study, person: str) -> None:
     people = {rater.name: rater for rater in raters.listed(visitor.workspace(), study.id)}
-    name = st.selectbox("Rater to erase", list(people), index=None)
+    name = st.selectbox(f"{person.capitalize()} to erase", list(people), index=None)
     st.write(
-        "Their name, ratings and comments will be gone for good. Backups and exports made earlier still have them."
+        "Their name, answers and comments will be gone for good. Backups and exports made earlier still have them."
     )
     if st.button("Erase for good", type="primary", disabled=name is None) and name is not None:
         raters.erase(visitor.workspace(), people[name])
@@ -118,7 +118,7 @@ def _erase(study: Study) -> None:
 
 
 def close_or_delete(study: Study) -> None:
-    noun = "class" if study.kind is Kind.CLASS else "study"
+    noun, person = ("class", "student") if study.kind is Kind.CLASS else ("study", "rater")
     with st.container(horizontal=True):
         if study.kind in (Kind.LIVE, Kind.CLASS):
             st.button(
@@ -126,7 +126,7 @@ def close_or_delete(study: Study) -> None:
                 on_click=studies.set_closed,
                 args=(visitor.workspace(), study.id, not study.closed),
             )
-        if st.button("Erase a rater's data", type="tertiary"):
-            _erase(study)
+        if st.button(f"Erase a {person}'s data", type="tertiary"):
+            dialog(f"Erase a {person}'s data?")(_erase)(study, person)
         if st.button(f"Delete the {noun}", type="tertiary"):
-            _delete(study)
+            dialog(f"Delete this {noun}?")(_delete)(study)

@@ -109,6 +109,8 @@ def test_the_ready_class(serve, visit):
 
     press(desk, "Close the class")
     sees(phones[2], "This class is closed")
+    press(desk, "Erase a student's data")
+    sees(desk, "Student to erase")
 
 
 def test_a_round_from_the_playground(serve, visit):
