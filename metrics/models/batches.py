@@ -13,8 +13,12 @@ T = TypeVar("T")
 
 CPU_TOKENS, APPLE_TOKENS, TOKENS_PER_GB, MOST_TOKENS = 2048, 8192, 2048, 65_536
 _LEAST_SHARE = 0.85  # of a batch's longest input, below which another would be too much padding
-# Only CUDA has an exception of its own for this.
-_NO_MEMORY = re.compile("out of memory|can't allocate memory|not enough memory")
+USE_LESS_MEMORY = "Choose a smaller model, or precision=bfloat16."
+
+
+def is_out_of_memory(error: RuntimeError) -> bool:
+    """Only CUDA has an exception of its own for this."""
+    return bool(re.search("out of memory|can't allocate memory|not enough memory", str(error)))
 
 
 @cache
@@ -46,12 +50,11 @@ def in_batches(lengths: Sequence[int], work: Callable[[list[int]], Iterable[T]],
         try:
             found.update(zip(batch, list(work(batch)), strict=True))
         except RuntimeError as error:
-            if not _NO_MEMORY.search(str(error)):
+            if not is_out_of_memory(error):
                 raise
             if len(batch) == 1:
                 raise UnavailableError(
-                    f"The model ran out of memory on one text of {longest:,} tokens. Choose a smaller model, or "
-                    "precision=bfloat16."
+                    f"The model ran out of memory on one text of {longest:,} tokens. {USE_LESS_MEMORY}"
                 ) from None
             tokens = len(batch) // 2 * longest
     return [found[position] for position in range(len(lengths))]

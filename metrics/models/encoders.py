@@ -12,7 +12,6 @@ import numpy as np
 from ..core.errors import InputError
 from ..core.scorer import Floats
 from . import neural
-from .batches import device
 
 _T5_FAMILY = ("t5", "mt5", "umt5")
 
@@ -62,7 +61,7 @@ def encoder(model: neural.Model, layer: int, revision: str) -> tuple[Any, Any]:
     if hasattr(network, "decoder") and hasattr(network, "encoder"):
         network = network.encoder
     _keep_layers(network, layer)
-    network.to(device())
+    neural.on_device(network, model)
     # bert-score passes add_prefix_space to encode(), where transformers 5 ignores it.
     byte_level = config.model_type in ("roberta", "gpt2")
     return neural.tokenizer(model.name, prefix_space=byte_level), network

@@ -12,7 +12,7 @@ from ..core.declaration import Option
 from ..core.errors import UnavailableError
 from ..core.scorer import Scorer
 from . import hub
-from .batches import device
+from .batches import USE_LESS_MEMORY, device, is_out_of_memory
 
 LIBRARIES = ("transformers",)
 PRECISION = Option(
@@ -91,9 +91,18 @@ def load(model: Model, auto_class: str) -> Any:
     return loaded.eval()
 
 
+def on_device(loaded: Any, model: Model) -> Any:
+    try:
+        return loaded.to(device())
+    except RuntimeError as error:
+        if not is_out_of_memory(error):
+            raise
+        raise _unusable(model.name, f"it does not fit in the GPU's free memory. {USE_LESS_MEMORY}") from None
+
+
 @lru_cache(maxsize=3)
 def network(model: Model, auto_class: str) -> Any:
-    return load(model, auto_class).to(device())
+    return on_device(load(model, auto_class), model)
 
 
 @lru_cache(maxsize=3)
