@@ -7,9 +7,9 @@ BENCHMARKS ?= overlap bootstrap pairs agreement bertscore scale playground pages
 run: .venv/app
 	$(BIN)/streamlit run app.py
 
-# Two processes, with the browser tests in two groups. OpenBLAS's idle threads would spin on the other's core.
+# Two processes, with the browser tests in two groups. OpenBLAS's and torch's threads would spin on the other's core.
 test: .venv/dev
-	OPENBLAS_NUM_THREADS=1 $(BIN)/pytest -n 2 --dist loadgroup $(ARGS)
+	OMP_NUM_THREADS=1 $(BIN)/pytest -n 2 --dist loadgroup $(ARGS)
 
 test-quick:
 	$(MAKE) test ARGS='-q -m "not (browser or model or postgres or shared or slow)" $(ARGS)'

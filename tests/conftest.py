@@ -1,3 +1,4 @@
+import gc
 import os
 import shutil
 import subprocess
@@ -28,6 +29,12 @@ def pytest_collection_modifyitems(items):
     for item in items:
         for name in {"browser", "model", "shared"} & set(item.fixturenames):
             item.add_marker(name)
+
+
+def pytest_runtest_setup():
+    """Opening an evaluation collects garbage, which would walk through every library that earlier tests imported."""
+    gc.collect()
+    gc.freeze()
 
 
 @pytest.hookimpl(wrapper=True)

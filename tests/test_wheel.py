@@ -12,7 +12,7 @@ import pytest
 from tests.browser.steps import click, go, rate, sees
 from tests.server import ROOT, Server
 
-pytestmark = pytest.mark.slow
+pytestmark = [pytest.mark.slow, pytest.mark.xdist_group("wheel")]  # so that it is built once
 
 
 @pytest.fixture(scope="module")
@@ -24,8 +24,9 @@ def installed(tmp_path_factory):
     )
     (wheel,) = folder.glob("*.whl")
     assert {name.split("/")[0].split("-")[0] for name in zipfile.ZipFile(wheel).namelist()} == {"scorelens"}
-    venv.create(folder / "env", with_pip=True)
-    subprocess.run([folder / "env/bin/pip", "install", "--no-deps", wheel], check=True, capture_output=True)
+    venv.create(folder / "env")
+    install = [sys.executable, "-m", "pip", "--python", folder / "env/bin/python", "install", "--no-deps", wheel]
+    subprocess.run(install, check=True, capture_output=True)
     (site,) = folder.glob("env/lib/*/site-packages")
     (site / "borrowed.pth").write_text(sysconfig.get_path("purelib"))
     return str(folder / "env/bin/scorelens")

@@ -125,5 +125,6 @@ def looks_right(page):
 
 
 def is_accessible(page, part=None):
-    violations = Axe().run(page, context=part).response["violations"]
+    axe = Axe("") if page.evaluate("'axe' in window") else Axe()  # loading its script takes as long as running it
+    violations = axe.run(page, context=part).response["violations"]
     assert [(v["id"], v["nodes"][0]["html"]) for v in violations if v["impact"] in ("serious", "critical")] == []
