@@ -72,7 +72,7 @@ class ChrfScorer(Scorer):
         return stats[np.arange(len(segments)), best], best
 
     def count(self, segments: Sequence[Segment]) -> Counts:
-        step = max(1, PAIRS_AT_ONCE // max(len(segment.references) for segment in segments))
+        step = max(1, PAIRS_AT_ONCE // max(len(segment.item.references) for segment in segments))
         return Counts(np.vstack([self._best(segments[k : k + step])[0] for k in range(0, len(segments), step)]))
 
     def aggregate(self, totals: Floats) -> Floats:

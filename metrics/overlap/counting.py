@@ -20,6 +20,8 @@ Kernel = TypeVar("Kernel", bound=Callable[..., Any])
 # Up to this many loop steps the interpreter is done before Numba has loaded, so a few short texts never
 # wait for a compiler.
 INTERPRETED_STEPS = 20_000
+# No kernel is called from C or divides by zero, and leaving out the code for those saves a fifth of compiling.
+_OPTIONS = {"nogil": True, "no_cfunc_wrapper": True, "error_model": "numpy"}
 _compiling = threading.Lock()
 
 
@@ -38,15 +40,15 @@ class _Compiled:
     def __init__(self, kernel: Callable[..., Any]) -> None:
         self._kernel = kernel
         try:
-            self._function = _numba().njit(kernel, cache=True, nogil=True)
+            self._function = _numba().njit(kernel, cache=True, **_OPTIONS)
         except RuntimeError:
-            self._function = _numba().njit(kernel, nogil=True)
+            self._function = _numba().njit(kernel, **_OPTIONS)
 
     def __call__(self, *arguments: Any) -> Any:
         try:
             return self._function(*arguments)
         except (OSError, EOFError, pickle.UnpicklingError):
-            self._function = _numba().njit(self._kernel, nogil=True)
+            self._function = _numba().njit(self._kernel, **_OPTIONS)
             return self._function(*arguments)
 
 

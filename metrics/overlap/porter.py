@@ -67,11 +67,11 @@ def _without_tense(word: str) -> str:
 
 
 def _replaced(word: str, rules: dict[str, str], least_measure: int) -> str:
-    for ending, replacement in rules.items():
-        if word.endswith(ending):
-            base = word.removesuffix(ending)
-            return base + replacement if _measure(base) >= least_measure else word
-    return word
+    if not word.endswith(tuple(rules)):
+        return word
+    ending = next(filter(word.endswith, rules))
+    base = word.removesuffix(ending)
+    return base + rules[ending] if _measure(base) >= least_measure else word
 
 
 def _without_suffixes(word: str) -> str:

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Callable, Iterator, Sequence, Set
 from dataclasses import dataclass
+from functools import lru_cache
 from itertools import combinations
 
 from scorelens.metrics import REGISTRY, Dataset, Need, memoized, text
@@ -35,17 +36,26 @@ def _likeness(ours: Set[object], theirs: Set[object]) -> float:
 
 def _shift(candidates: Sequence[str], references: Sequence[str]) -> int | None:
     """The first row of a stretch in which outputs are clearly more like the neighbouring reference."""
-    size = len(references)
+    size, trigrams = len(references), lru_cache(4 * _SHIFT_WINDOW)(_trigrams)
+
+    def first_of_half(rows: Sequence[int], step: int) -> int | None:
+        """The first row that is more like the reference `step` away, if half of the rows are."""
+        better: list[int] = []
+        needed = max(2, len(rows) / 2)
+        for done, row in enumerate(rows):
+            if len(better) + len(rows) - done < needed:
+                return None
+            ours = trigrams(candidates[row])
+            to_beat = 2 * _likeness(ours, trigrams(references[row])) + 0.1
+            if to_beat < 1 and _likeness(ours, trigrams(references[row + step])) > to_beat:
+                better.append(row)
+        return better[0] if len(better) >= needed else None
+
     for start in range(0, size, max(_SHIFT_WINDOW, size // 25)):
-        rows = range(start, min(start + _SHIFT_WINDOW, size))
-        ours = {row: _trigrams(candidates[row]) for row in rows}
-        theirs = {row: _trigrams(references[row]) for row in range(max(start - 1, 0), min(rows.stop + 1, size))}
-        to_beat = {row: 2 * _likeness(ours[row], theirs[row]) + 0.1 for row in rows}
         for step in (1, -1):
-            inside = [row for row in rows if row + step in theirs]
-            better = [r for r in inside if to_beat[r] < 1 and _likeness(ours[r], theirs[r + step]) > to_beat[r]]
-            if len(better) >= max(2, 0.5 * len(inside)):
-                return better[0]
+            rows = [row for row in range(start, min(start + _SHIFT_WINDOW, size)) if 0 <= row + step < size]
+            if (found := first_of_half(rows, step)) is not None:
+                return found
     return None
 
 

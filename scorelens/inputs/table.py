@@ -3,6 +3,7 @@
 import re
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
+from functools import lru_cache
 from pathlib import Path, PurePath
 
 from scorelens.metrics import InputError
@@ -87,6 +88,7 @@ class Table:
         return [name] if name in self.columns else [c for c in self.columns if plain_name(c) == plain_name(name)]
 
 
+@lru_cache(maxsize=4096)
 def plain_name(column: str) -> str:
     """A header without case, spacing or punctuation: "Reference 1" is reference_1."""
     return re.sub(r"[\W_]+", "_", column.casefold()).strip("_")

@@ -46,7 +46,7 @@ FORMATS = (
         "fairseq",
         "a fairseq log",
         "The `S`, `T` and `D` lines (`H` if there is no `D`), in order of their numbers; the first of an n-best list.",
-        lambda file: re.search(r"(?:^|[\r\n])[HD]-\d+\t", file.text[:500_000]),
+        lambda file: re.search(r"[\r\n][HD]-\d+\t", "\n" + file.text[:500_000]),
         _read,
     ),
 )
