@@ -1,5 +1,9 @@
-"""BERTScore with roberta-large on three systems, against bert-score at its best batch size. It uses a GPU if it can."""
+"""BERTScore with roberta-large on three systems, against bert-score at its best batch size. It uses a GPU if it can.
 
+With no network, give the model's folder as the argument.
+"""
+
+import sys
 from functools import partial
 from typing import Any
 
@@ -11,24 +15,25 @@ from scorelens.metrics import hub
 
 from .common import seconds, show, wmt
 
-LAYERS, METRIC = 17, "bertscore:model=roberta-large"
+LAYERS = 17
 
 
-def main() -> None:
+def main(model: str = "roberta-large") -> None:
+    metric = f"bertscore:model={model},layer={LAYERS}"
     device = scorelens.metrics.library("scorelens.metrics.models.batches").device()
     rows, batch_sizes = (50, (4, 8, 16, 64)) if device.type == "cpu" else (2000, (32, 64, 128, 256, 512))
     dataset = wmt().narrow(["Online-A", "Online-B", "PROMT"], ["A"]).take(range(rows))
     references = [item.references[0] for item in dataset.items]
     systems = [[output.text for output in outputs] for outputs in dataset.outputs.values()]
-    scorelens.score(None, METRIC, candidates=["load"], references=["the model"], cache=False)
-    peer = BERTScorer(model_type=str(hub.require("roberta-large")), num_layers=LAYERS, device=device)
+    scorelens.score(None, metric, candidates=["load"], references=["the model"], cache=False)
+    peer = BERTScorer(model_type=str(hub.require(model)), num_layers=LAYERS, device=device)
     # bert-score asks for a leading space in a way that transformers 5 ignores.
     peer._tokenizer = type(peer._tokenizer).from_pretrained(peer.model_type, add_prefix_space=True)
     peer.score(["load"], ["the model"])
     found: dict[str, Any] = {}
 
     def ours() -> None:
-        found["ours"] = [result.rows / 100 for result in scorelens.score(dataset, METRIC, cache=False).results]
+        found["ours"] = [result.rows / 100 for result in scorelens.score(dataset, metric, cache=False).results]
 
     def per_system(size: int) -> None:
         found["theirs"] = [peer.score(texts, references, batch_size=size)[2].numpy() for texts in systems]
@@ -47,4 +52,4 @@ def main() -> None:
 
 
 if __name__ == "__main__":
-    main()
+    main(*sys.argv[1:])
