@@ -1,7 +1,10 @@
 """A table of formatted cells, which every text format and the pages draw alike."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
+from typing import NamedTuple
+
+import numpy as np
 
 from scorelens.analysis.comparison import Comparison
 from scorelens.analysis.measure import Measure, Summary
@@ -9,6 +12,7 @@ from scorelens.analysis.resampling import Interval
 from scorelens.analysis.verdict import LEVEL, TESTS, Verdict
 from scorelens.metrics import Scale
 from scorelens.scoring import Scores
+from scorelens.scoring.results import finite
 from scorelens.wording import listing, number, on_scale, p_value, plural
 
 MARK = "†"
@@ -120,28 +124,65 @@ def _differs(verdict: Verdict, baseline: str | None) -> list[str]:
     return [s for s in verdict.measure.systems if (pair := verdict.pair(anchor, s)) and pair.significant]
 
 
-def group_grid(scores: Scores, display: Display, compared: Mapping[str, Comparison] | None = None) -> Grid:
-    """Systems by groups, for each metric. With the groups' comparisons, it has intervals and significance marks."""
-    rows, notes = [], list(filter(None, [scores.dataset.sample]))
+class _Grouped(NamedTuple):
+    """A measure in each group that has it. The scores of `average` are the macro averages."""
+
+    groups: Mapping[str, Measure]
+    average: Measure
+
+
+def _grouped_metrics(scores: Scores) -> Iterator[_Grouped]:
     for spec in scores.specs:
-        columns, signed = [], dict[str, list[str]]()
-        for name, group in scores.groups.items():
-            found = Measure.of_results(group.of(spec)) if spec in group.specs else None
-            verdict = compared and found and next(v for v in compared[name].verdicts if v.measure is found)
-            marks = _differs(verdict, compared[name].baseline) if compared and verdict else []
-            summaries = [replace(found.summary(verdict.intervals if verdict else ()), quantiles=())] if found else []
-            part = score_grid(scores.dataset.systems, summaries, display, [marks])
-            columns.append([row[1] if found else Cell("n/a") for row in part.rows])
-            if found:
-                signed.setdefault(found.signature, []).append(name)
-        notes += [f"{spec.label} in {listing(names, 99)}: {signature}" for signature, names in signed.items()]
-        whole, averages = Measure.of_results(scores.of(spec)), scores.macro_average(spec)
-        best = replace(whole, scores=averages, additive=False).best
-        for k, system in enumerate(scores.dataset.systems):
-            average = Cell(display.number(averages[k], whole.scale), system in best)
-            rows.append([Cell(heading(whole)), Cell(system), *(column[k] for column in columns), average])
+        fitting = {name: group.of(spec) for name, group in scores.groups.items() if spec in group.specs}
+        average = replace(Measure.of_results(scores.of(spec)), scores=scores.macro_average(spec), additive=False)
+        yield _Grouped({name: Measure.of_results(results) for name, results in fitting.items()}, average)
+
+
+def _grouped_ratings(systems: tuple[str, ...], compared: Mapping[str, Comparison]) -> Iterator[_Grouped]:
+    """Strengths from votes have no average, since each group's are on a scale of their own."""
+    rated: dict[str, dict[str, Measure]] = {}
+    for name, group in compared.items():
+        for measure in (verdict.measure for verdict in group.verdicts if verdict.measure.dimension):
+            rated.setdefault(measure.name, {})[name] = measure
+    for groups in rated.values():
+        first, *_ = groups.values()
+        scores = [dict(zip(measure.systems, measure.scores, strict=True)) for measure in groups.values()]
+        table = np.array([[group.get(system) for system in systems] for group in scores], float)
+        has_average = len(groups) == len(compared) and not first.ranking
+        averages = [finite(mean) if has_average else None for mean in table.mean(axis=0)]
+        yield _Grouped(groups, replace(first, systems=systems, scores=averages, additive=False))
+
+
+def _group_column(
+    systems: Sequence[str], measure: Measure | None, display: Display, compared: Comparison | None
+) -> list[Cell]:
+    if measure is None:
+        return [Cell("n/a")] * len(systems)
+    summary, marks = measure.summary(), []
+    if compared:
+        verdict = next(verdict for verdict in compared.verdicts if verdict.measure is measure)
+        summary, marks = measure.summary(verdict.intervals), _differs(verdict, compared.baseline)
+    return [row[1] for row in score_grid(systems, [summary], display, [marks]).rows]
+
+
+def group_grid(scores: Scores, display: Display, compared: Mapping[str, Comparison] | None = None) -> Grid:
+    """Systems by groups, for each metric. With the groups' comparisons, it has their ratings, intervals and
+    significance marks."""
+    systems, compared = scores.dataset.systems, compared or {}
+    grouped = [*_grouped_metrics(scores), *_grouped_ratings(systems, compared)]
+    rows, notes = [], list(filter(None, [scores.dataset.sample]))
+    for groups, average in grouped:
+        columns = [_group_column(systems, groups.get(name), display, compared.get(name)) for name in scores.groups]
+        signed: dict[str, list[str]] = {}
+        for name, measure in groups.items():
+            signed.setdefault(measure.signature, []).append(name)
+        notes += [f"{average.label} in {listing(names, 99)}: {signature}" for signature, names in signed.items()]
+        best = average.best
+        for system, mean, *cells in zip(systems, average.scores, *columns, strict=True):
+            last = Cell(display.number(mean, average.scale), system in best)
+            rows.append([Cell(heading(average)), Cell(system), *cells, last])
     names = [f"{name} ({len(group.dataset.items):,})" for name, group in scores.groups.items()]
-    if len(scores.specs) == 1:
+    if len(grouped) == 1:
         return Grid([f"{rows[0][0].text}, by system", *names, "Macro average"], [row[1:] for row in rows], notes)
     return Grid(["Metric", "System", *names, "Macro average"], rows, notes, labels=2)
 
@@ -154,13 +195,15 @@ def comparison_grid(comparison: Comparison, display: Display) -> Grid:
         f"{MARK} differs from {comparison.baseline or 'the best system'} at p < {LEVEL} ({TESTS[comparison.test]}, "
         f"Holm's correction for each metric, seed {comparison.seed})."
     )
+    about_ratings = comparison.ratings.all_notes if comparison.ratings else []
     if comparison.groups:
         grid = group_grid(comparison.scores, display, comparison.groups)
-        return replace(grid, footnotes=[key.replace("for each metric", "over all groups"), *grid.footnotes])
+        key = key.replace("for each metric", "over all groups")
+        return replace(grid, footnotes=[key, *about_ratings, *grid.footnotes])
     tested = any(pair.p is not None for pair in comparison.pairs)
     marks = [_differs(verdict, comparison.baseline) for verdict in verdicts]
     notes = list(filter(None, [comparison.scores.dataset.sample, key if tested else ""]))
-    notes += (comparison.ratings.all_notes if comparison.ratings else []) + signatures(measures)
+    notes += about_ratings + signatures(measures)
     summaries = [verdict.measure.summary(verdict.intervals) for verdict in verdicts]
     return score_grid(comparison.scores.dataset.systems, summaries, display, marks, notes)
 

@@ -10,6 +10,7 @@ from scorelens.analysis.comparison import measures
 from scorelens.analysis.history import changes
 from scorelens.analysis.trade_off import unbeaten
 from scorelens.metrics import parse
+from scorelens.reports.grid import Display, comparison_grid
 from scorelens.workspace import evaluations
 from tests.samples import near
 
@@ -72,6 +73,25 @@ def test_a_loss_in_one_group_is_in_the_headline(by_topic):
     assert [(one.group, one.verdict) for one in guarded.checks if one.verdict != "pass"] == [("d", "fail")]
     alone = scorelens.check(by_topic.take(range(3, 200, 4)), baseline="old", no_worse={"accuracy": 1}).checks[0]
     assert guarded.deciding.low < alone.low < alone.high < guarded.deciding.high
+
+
+@pytest.mark.parametrize(
+    ("topics", "expected"),
+    [("abcd", ["2.00", "3.00", "4.00", "5.00", "3.50"]), ("b", ["n/a", "3.00", "n/a", "n/a", "n/a"])],
+)
+def test_the_table_of_groups_has_the_ratings(by_topic, topics, expected):
+    """The new system is rated 2 in the first topic and one more in each next, and the old one 1 everywhere."""
+    ratings = [
+        {"id": k, "system": system, "rater": "simulated", "quality": value}
+        for k in range(200)
+        for system, value in (("old", 1), ("new", 2 + k % 4))
+        if "abcd"[k % 4] in topics
+    ]
+    found = scorelens.compare(by_topic, "column:name=accuracy", ratings=ratings, baseline="old", by="topic")
+    grid = comparison_grid(found, Display())
+    assert [cell.text for cell in grid.rows[-1]] == ["Human quality", "new", *expected]
+    assert (grid.rows[-1][3].marked, grid.rows[-1][-1].best) == (True, len(topics) == 4)
+    assert grid.footnotes[-1].endswith("raters:1|mean of item means")
 
 
 def test_groups_reach_the_exports(by_topic, tmp_path):
