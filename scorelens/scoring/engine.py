@@ -14,7 +14,6 @@ import numpy as np
 
 from scorelens.metrics import (
     BLOCK_ROWS,
-    NO_ANSWER,
     NO_JUDGE,
     VERSION,
     Counts,
@@ -23,7 +22,6 @@ from scorelens.metrics import (
     Engine,
     InputError,
     Judge,
-    Metric,
     Need,
     Note,
     Scorer,
@@ -35,6 +33,7 @@ from scorelens.metrics import (
 
 from .keys import Keys
 from .results import Result
+from .screening import screen
 from .stores import Entry, Store
 from .workers import Work, count_chunk
 
@@ -62,43 +61,6 @@ class Progress:
 
 def no_judge(name: str) -> Endpoint:
     raise UnavailableError(NO_JUDGE)
-
-
-def _screen(metric: Metric) -> Callable[[Segment], tuple[bool, str] | None]:
-    """A check of a segment against the metric's needs: whether it can be scored, and a note; None if all is well."""
-    references, judgments, question = (n in metric.needs for n in (Need.REFERENCES, Need.JUDGMENTS, Need.QUESTION))
-    candidate, passages, logprobs = (n in metric.needs for n in (Need.CANDIDATE, Need.PASSAGES, Need.LOGPROBS))
-
-    def check(segment: Segment) -> tuple[bool, str] | None:
-        item, output = segment
-        if NO_ANSWER in item.references and references:
-            return (False, "Left out: the question has no answer.") if not metric.scores_unanswerable else None
-        if references:
-            if not any(map(str.strip, item.references)):
-                return False, "Left out: there is no reference."
-            return (
-                None
-                if output.text and output.text.strip()
-                else (True, "An empty or missing output counts as a failure.")
-            )
-        if judgments:
-            if not item.relevant:
-                return False, "Left out: the query has no relevance judgments."
-            return None if output.ranking else (True, "A query with no results counts as a failure.")
-        if question and not (item.source or "").strip():
-            return False, "Left out: there is no question."
-        if metric.missing_fails and output.text is None:
-            return True, "A missing output counts as a failure."
-        absent = (
-            (candidate and output.text is None)
-            or (passages and output.contexts is None)
-            or (logprobs and not output.logprobs and not output.text)
-        )
-        if absent:
-            return False, "n/a: the system gave no output."
-        return (False, "n/a: the output has no token probabilities.") if logprobs and not output.logprobs else None
-
-    return check
 
 
 def _signature(scorer: Scorer, spec: Spec, dataset: Dataset) -> str:
@@ -232,7 +194,7 @@ class Run:
         for system, rows in chunk:
             pairs = zip(items[rows.start : rows.stop], outputs[system][rows.start : rows.stop], strict=True)
             laid += map(tuple.__new__, repeat(Segment), pairs)
-        findings = {k: found for k, found in enumerate(map(_screen(self.spec.metric), laid)) if found}
+        findings = {k: found for k, found in enumerate(map(screen(self.spec.metric), laid)) if found}
         order = np.arange(len(laid)).reshape(-1, size).T.ravel().tolist()
         places = [k for k in order if k not in findings or findings[k][0]] if findings else order
         return [laid[k] for k in places], places, [Note(k, text) for k, (_, text) in findings.items()]
