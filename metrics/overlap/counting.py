@@ -20,7 +20,7 @@ Kernel = TypeVar("Kernel", bound=Callable[..., Any])
 # Up to this many loop steps the interpreter is done before Numba has loaded, so a few short texts never
 # wait for a compiler.
 INTERPRETED_STEPS = 20_000
-# No kernel is called from C or divides by zero, and leaving out the code for those saves a fifth of compiling.
+# No kernel is called from C or divides by zero, and leaving out the code for those makes compiling quicker.
 _OPTIONS = {"nogil": True, "no_cfunc_wrapper": True, "error_model": "numpy"}
 _compiling = threading.Lock()
 
@@ -29,7 +29,7 @@ _compiling = threading.Lock()
 def _numba() -> Any:
     numba = library("numba")
     for function in kernels.CALLED_BY_KERNELS:
-        library("numba.extending").register_jitable(function)
+        library("numba.extending").register_jitable(**_OPTIONS)(function)
     return numba
 
 

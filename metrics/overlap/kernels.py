@@ -184,9 +184,10 @@ def _shifted(words: Ints, start: int, length: int, target: int) -> Ints:
 
 def edit_script(candidate: Ints, reference: Ints) -> tuple[int, Ints, Ints, Ints]:
     """Tercom's greedy search: the edit count, the shifts (start, length, target), and the edits left after."""
-    table = _filled((len(candidate) + 1) * (len(reference) + 1), FAR).reshape(len(candidate) + 1, len(reference) + 1)
-    for j in range(len(reference) + 1):
-        table[0, j] = j
+    table = np.empty((len(candidate) + 1, len(reference) + 1), np.int32)
+    for i in range(len(candidate) + 1):
+        for j in range(len(reference) + 1):
+            table[i, j] = FAR if i else j
     shifts = np.empty((len(candidate) + len(reference) + 1, 3), np.int32)
     made = tried = 0
     while True:
