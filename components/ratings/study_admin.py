@@ -98,7 +98,7 @@ def _delete(study: Study) -> None:
         if study.kind is Kind.CLASS
         else ("rating", "export them on the Ratings page")
     )
-    text.plain(f"{study.title} and its {plural(count, answer)} will be gone for good. You can {way_out} first.")
+    text.plain(f'"{study.title}" and its {plural(count, answer)} will be gone for good. You can {way_out} first.')
     if st.button("Delete for good", type="primary"):
         studies.delete(visitor.workspace(), study.id)
         forget("study")
