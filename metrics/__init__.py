@@ -34,7 +34,7 @@ from .models.bertscore import SMALL_MODEL
 from .overlap import wordnet
 from .overlap.counting import compile_ahead
 from .overlap.meteor import NO_WORDNET
-from .own.column_names import is_expense
+from .own.column_names import higher_is_better, is_expense
 from .registry import REGISTRY, available, fitting, headlines, one_per_family, parse, variants
 from .retrieval.claims import claims, is_yes_or_no
 
@@ -43,7 +43,7 @@ __all__ = [
     "STANDARD_RUBRIC", "VERSION", "Citation", "Counts", "Dataset", "Details", "Dimension", "Endpoint", "Engine",
     "Explanation", "Figure", "Floats", "InputError", "Item", "Judge", "MeanScorer", "Metric", "Need", "Note", "Option",
     "Output", "Prompt", "Scale", "ScorelensError", "Scorer", "Segment", "Spec", "UnavailableError", "Value",
-    "available", "claims", "compile_ahead", "digest", "explanation", "fitting", "headlines", "hub", "installed_version",
-    "is_expense", "is_yes_or_no", "library", "memoized", "one_per_family", "parse", "plugins", "ratio", "require_known",
-    "text", "variants", "wordnet",
+    "available", "claims", "compile_ahead", "digest", "explanation", "fitting", "headlines", "higher_is_better", "hub",
+    "installed_version", "is_expense", "is_yes_or_no", "library", "memoized", "one_per_family", "parse", "plugins",
+    "ratio", "require_known", "text", "variants", "wordnet",
 ]  # fmt: skip

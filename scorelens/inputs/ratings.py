@@ -7,7 +7,7 @@ from dataclasses import replace
 
 import pandas as pd
 
-from scorelens.metrics import InputError
+from scorelens.metrics import InputError, higher_is_better
 from scorelens.questions import KINDS, yes_no
 from scorelens.ratings import COLUMNS, Ratings
 from scorelens.wording import listing, plural
@@ -111,6 +111,17 @@ def _loosely(name: str) -> str:
 def _details(mapped: Mapped, column: str) -> Sequence[str]:
     own = [name for name in mapped.columns("detail") if name in (f"{column}{DETAIL_ENDING}", "detail")]
     return [str(cell or "") for cell in mapped.table.columns[own[0]]] if own else [""] * len(mapped.table)
+
+
+def _with_directions_by_name(file: str, ratings: Ratings, unstated: Sequence[str]) -> Ratings:
+    """More errors or more toxicity is worse, as in a column of scores."""
+    lower = [name for name in unstated if higher_is_better(name) is False]
+    notes = [
+        f'{file}: by its name, lower is better on "{name}". If not, add a column "{name}{SCALE_ENDING}" that says '
+        f'"{ratings.scale_text(name)}".'
+        for name in lower
+    ]
+    return replace(ratings, lower_is_better=ratings.lower_is_better | set(lower), notes=(*ratings.notes, *notes))
 
 
 def _with_scales(mapped: Mapped, frame: pd.DataFrame, notes: Sequence[str], bounds: tuple[int, int] | None) -> Ratings:
@@ -229,4 +240,7 @@ def read_ratings(
         notes.append(f"{table.name}: these are read as different systems, though named alike: {listing(list(alike))}.")
     if len(distinct) < len(frame):
         notes.append(f"{table.name}: {plural(len(frame) - len(distinct), 'repeated rating')} counted once.")
-    return _with_scales(mapped, distinct, notes, (1, len(order)) if order else bounds)
+    if order:  # which runs from worst to best
+        return _with_scales(mapped, distinct, notes, (1, len(order)))
+    ratings, stated = _with_scales(mapped, distinct, notes, bounds), _stated_scales(mapped)
+    return _with_directions_by_name(table.name, ratings, [name for name in ratings.scales if name not in stated])

@@ -49,7 +49,7 @@ def _rescale(workspace: Workspace, study: Study, ratings: Ratings) -> tuple[Stud
         return study, Outcome.KNOWN
     stored = gathered.ratings_of(workspace, study).ratings
     scales = {name: ratings.scales[name] if name in ratings.stated else old for name, old in stored.scales.items()}
-    lower = (stored.lower_is_better - ratings.stated) | ratings.lower_is_better
+    lower = (stored.lower_is_better - ratings.stated) | (ratings.lower_is_better & ratings.stated)
     kinds = dict(stored.kinds) | {name: ratings.kinds[name] for name in ratings.stated}
     if (scales, lower, kinds) == (stored.scales, stored.lower_is_better, stored.kinds):
         return study, Outcome.KNOWN

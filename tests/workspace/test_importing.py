@@ -77,3 +77,32 @@ def test_lower_is_better_decides_the_best_system():
         'id,system,rater,errors,errors scale\n1,a,x,1,"0 to 5, lower is better"\n1,b,x,4,"0 to 5, lower is better"\n'
     )
     assert [measure.best for measure in scorelens.ratings(ratings).measures] == [["a"]]
+
+
+@pytest.mark.parametrize(
+    ("name", "few", "many", "best"),
+    [("Errors", 1, 4, "a"), ("hallucinated", "no", "yes", "a"), ("error-free", 1, 4, "b"), ("fluency", 1, 4, "b")],
+)
+def test_a_dimension_named_for_a_fault_is_better_lower(name, few, many, best):
+    ratings = ratings_from(f"id,system,rater,{name}\n1,a,x,{few}\n1,b,x,{many}\n")
+    assert [measure.best for measure in scorelens.ratings(ratings).measures] == [[best]]
+    assert any("lower is better" in note for note in ratings.notes) == (best == "a")
+
+
+@pytest.mark.parametrize(("low", "high"), [(1, 4), ("no", "yes")])
+def test_the_column_that_the_note_gives_overrules_the_name_for_good(workspace, low, high):
+    guessed = ratings_from(f"id,rater,errors\n1,x,{low}\n2,x,{high}\n")
+    *_, column, _, words, _ = guessed.notes[0].split('"')
+    stated = ratings_from(f'id,rater,errors,{column}\n1,x,{low},"{words}"\n2,x,{high},"{words}"\n')
+    for ratings, outcome, lower in (
+        (guessed, Outcome.NEW, {"errors"}),
+        (stated, Outcome.RESCALED, set()),
+        (guessed, Outcome.KNOWN, set()),
+    ):
+        study, found = import_ratings(workspace, "ratings", ratings)
+        assert (found, counted(workspace, study).lower_is_better) == (outcome, lower)
+
+
+def test_an_order_of_words_overrules_the_name():
+    ratings = ratings_from("id,rater,errors\n1,x,many\n2,x,few\n", order=["many", "few"])
+    assert (ratings.lower_is_better, ratings.notes) == (set(), ())
