@@ -2,11 +2,12 @@
 
 import subprocess
 import sys
+from types import SimpleNamespace
 
 import pytest
 
 from scorelens.metrics import UnavailableError, hub
-from scorelens.metrics.models import batches
+from scorelens.metrics.models import batches, neural
 from tests.samples import SMALL_BERT, SMALL_GPT, near, result
 
 TEXTS = [" ".join(["the", "old", "ferry", "left", "port", "late", "again"] * 4)[: 60 + 3 * k] for k in range(20)]
@@ -29,6 +30,13 @@ def test_out_of_memory_halves_the_batch():
     assert tried == [12, 6, 3, 3, 3, 3]
     with pytest.raises(UnavailableError, match="out of memory on one text of 10 tokens"):
         batches.in_batches([10] * 12, allocating(0, []), tokens=1000)
+
+
+@pytest.mark.slow
+def test_a_model_that_does_not_fit_on_the_device_says_so():
+    too_large = SimpleNamespace(to=lambda device: allocating(0, [])([1]))
+    with pytest.raises(UnavailableError, match=r'"huge" cannot be used.*does not fit.*precision=bfloat16'):
+        neural.on_device(too_large, neural.Model("huge"))
 
 
 @pytest.mark.parametrize("idf", [False, True])
