@@ -124,8 +124,11 @@ def _with_directions_by_name(file: str, ratings: Ratings, unstated: Sequence[str
     return replace(ratings, lower_is_better=ratings.lower_is_better | set(lower), notes=(*ratings.notes, *notes))
 
 
-def _with_scales(mapped: Mapped, frame: pd.DataFrame, notes: Sequence[str], bounds: tuple[int, int] | None) -> Ratings:
+def _with_scales(
+    mapped: Mapped, frame: pd.DataFrame, notes: Sequence[str], order: Sequence[str], bounds: tuple[int, int] | None
+) -> Ratings:
     table, stated = mapped.table, _stated_scales(mapped)
+    bounds = (1, len(order)) if order else bounds
     found = {
         str(name): scales.kind_and_points(table.name, values, stated.get(str(name)), bounds)
         for name, values in frame.groupby("dimension", sort=False)["value"]
@@ -146,7 +149,9 @@ def _with_scales(mapped: Mapped, frame: pd.DataFrame, notes: Sequence[str], boun
     )
     for name, (kind, _) in found.items():
         _require_details(table.name, ratings, name, KINDS[kind].summary)
-    return ratings
+    if order:  # which runs from worst to best
+        return ratings
+    return _with_directions_by_name(table.name, ratings, [name for name in found if name not in stated])
 
 
 def _require_details(file: str, ratings: Ratings, dimension: str, summary: str) -> None:
@@ -240,7 +245,4 @@ def read_ratings(
         notes.append(f"{table.name}: these are read as different systems, though named alike: {listing(list(alike))}.")
     if len(distinct) < len(frame):
         notes.append(f"{table.name}: {plural(len(frame) - len(distinct), 'repeated rating')} counted once.")
-    if order:  # which runs from worst to best
-        return _with_scales(mapped, distinct, notes, (1, len(order)))
-    ratings, stated = _with_scales(mapped, distinct, notes, bounds), _stated_scales(mapped)
-    return _with_directions_by_name(table.name, ratings, [name for name in ratings.scales if name not in stated])
+    return _with_scales(mapped, distinct, notes, order, bounds)

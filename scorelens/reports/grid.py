@@ -4,15 +4,13 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import NamedTuple
 
-import numpy as np
-
 from scorelens.analysis.comparison import Comparison
 from scorelens.analysis.measure import Measure, Summary
 from scorelens.analysis.resampling import Interval
 from scorelens.analysis.verdict import LEVEL, TESTS, Verdict
 from scorelens.metrics import Scale
 from scorelens.scoring import Scores
-from scorelens.scoring.results import finite
+from scorelens.scoring.results import mean_over_groups
 from scorelens.wording import listing, number, on_scale, p_value, plural
 
 MARK = "†"
@@ -147,9 +145,8 @@ def _grouped_ratings(systems: tuple[str, ...], compared: Mapping[str, Comparison
     for groups in rated.values():
         first, *_ = groups.values()
         scores = [dict(zip(measure.systems, measure.scores, strict=True)) for measure in groups.values()]
-        table = np.array([[group.get(system) for system in systems] for group in scores], float)
         has_average = len(groups) == len(compared) and not first.ranking
-        averages = [finite(mean) if has_average else None for mean in table.mean(axis=0)]
+        averages = mean_over_groups(systems, scores if has_average else [])
         yield _Grouped(groups, replace(first, systems=systems, scores=averages, additive=False))
 
 
@@ -158,10 +155,9 @@ def _group_column(
 ) -> list[Cell]:
     if measure is None:
         return [Cell("n/a")] * len(systems)
-    summary, marks = measure.summary(), []
-    if compared:
-        verdict = next(verdict for verdict in compared.verdicts if verdict.measure is measure)
-        summary, marks = measure.summary(verdict.intervals), _differs(verdict, compared.baseline)
+    verdict = compared and next(verdict for verdict in compared.verdicts if verdict.measure is measure)
+    summary = measure.summary(verdict.intervals if verdict else ())
+    marks = _differs(verdict, compared.baseline) if compared and verdict else []
     return [row[1] for row in score_grid(systems, [summary], display, [marks]).rows]
 
 

@@ -23,6 +23,12 @@ def finite(value: float | np.floating[Any]) -> float | None:
     return float(value) if math.isfinite(value) else None
 
 
+def mean_over_groups(systems: Sequence[str], groups: Sequence[Mapping[str, float | None]]) -> list[float | None]:
+    """Each system's mean score; None unless it has one in every group."""
+    table = np.array([[group.get(system) for system in systems] for group in groups], float)
+    return list(map(finite, table.mean(axis=0))) if groups else [None] * len(systems)
+
+
 @dataclass(frozen=True, eq=False)
 class Result:
     """One system on one metric."""
@@ -136,8 +142,7 @@ class Scores:
     def macro_average(self, spec: Spec) -> list[float | None]:
         """Each system's mean of the groups' scores; None unless it has one in every group that the metric fits."""
         groups = [{r.system: r.score for r in group.of(spec)} for group in self.groups.values() if spec in group.specs]
-        table = np.array([[group.get(system) for system in self.dataset.systems] for group in groups], float)
-        return list(map(finite, table.mean(axis=0))) if groups else [None] * len(self.dataset.systems)
+        return mean_over_groups(self.dataset.systems, groups)
 
     @property
     def about_groups(self) -> dict[str, Any]:
