@@ -114,6 +114,6 @@ def desk(study: Study) -> None:
         st.subheader("Students join at", anchor=False)
         sharing.link(projector.join_path(study))
     with st.container(horizontal=True):
-        count = studies.count_ratings(visitor.workspace(), study.id)
-        download("All answers", "class.csv", count, partial(_all_answers, visitor.workspace(), study))
+        key = [study.id, study.revision, studies.count_ratings(visitor.workspace(), study.id)]
+        download("All answers", "class.csv", key, partial(_all_answers, visitor.workspace(), study))
         close_or_delete(study)

@@ -9,6 +9,9 @@ from contextlib import asynccontextmanager, suppress
 from pathlib import Path
 
 import streamlit as st
+from streamlit.runtime import Runtime
+
+from . import made_files
 
 _warming = threading.Lock()
 
@@ -85,6 +88,7 @@ async def lifespan(app: object) -> AsyncIterator[None]:
         os._exit(2)  # an exception here would be a traceback of the web server's
     for name in ("streamlit.error_util", "streamlit.runtime.backend_operation_handler"):
         logging.getLogger(name).addFilter(_is_no_refusal)
+    made_files.keep_until_fetched(Runtime.instance().media_file_mgr)
     sys.setswitchinterval(0.0005)  # or each step of serving a page waits 5 ms for a thread that is scoring
     _preparation.start()
     yield

@@ -8,6 +8,11 @@ from tests.server import choose
 
 pytestmark = pytest.mark.xdist_group("second browser")
 RUDE = "<b>something rude</b>"
+# The browser asks for a file only after the desk and the projector have each polled twice.
+SLOW_LINE = """() => {
+    const click = HTMLAnchorElement.prototype.click
+    HTMLAnchorElement.prototype.click = function () { setTimeout(() => click.call(this), 2500) }
+}"""
 
 
 def send(phone, *answers):
@@ -105,6 +110,7 @@ def test_the_ready_class(serve, visit):
     looks_right(desk)
     assert any(harmful.encode() in frame for frame in shown)
     assert not any(b"rude" in frame for frame in shown)
+    desk.evaluate(SLOW_LINE)
     assert RUDE in download(desk, "All answers").read_text()
 
     press(desk, "Close the class")
