@@ -88,6 +88,11 @@ class Ratings:
         names = self.frame["rater"].str.removesuffix(MODEL_MARK) + MODEL_MARK
         return replace(self, frame=self.frame.assign(rater=names))
 
+    def with_lower_better_on(self, dimensions: Collection[str]) -> "Ratings":
+        """And higher on the rest. A dimension that this turns round counts as stated."""
+        lower = frozenset(dimensions)
+        return replace(self, lower_is_better=lower, stated=self.stated | (lower ^ self.lower_is_better))
+
     @property
     def all_notes(self) -> list[str]:
         return ([SIMULATED] if self.simulated else []) + ([MODEL_LABELLED] if self.by_model else []) + list(self.notes)

@@ -57,6 +57,23 @@ def _read(source: inputs.Source, key: str) -> Ratings | None:
         return read_ratings(mapped, layout, order) if set(order) >= set(needed.words) else None
 
 
+def _with_chosen_directions(ratings: Ratings, key: str) -> Ratings:
+    if not (free := [name for name in ratings.dimensions if not ratings.kind(name).has_fixed_direction]):
+        return ratings
+    as_read = [name for name in free if name in ratings.lower_is_better]
+    chosen = st.multiselect(
+        "Lower is better on",
+        free,
+        as_read,
+        placeholder="None: higher is better",
+        help="Choose what counts a fault, such as errors. On a yes-or-no question, no is the lower answer.",
+        select_all=False,
+        key=f"{key}:lower:{digest([free, as_read])}",
+        width=400,
+    )
+    return ratings.with_lower_better_on((ratings.lower_is_better - set(free)) | set(chosen))
+
+
 def _preview(ratings: Ratings) -> pd.DataFrame:
     if ratings.kind(first := ratings.dimensions[0]).is_about_a_pair:
         return votes_frame(ratings, first).head(50)
@@ -76,17 +93,21 @@ def _import() -> None:
     with text.refusals():
         if not sources or (ratings := _read(sources[0], key)) is None:
             return
-        scales = listing([f"{name} ({ratings.scale_text(name)})" for name in ratings.scales], 8)
         text.lead(inputs.ratings_summary(ratings))
-        text.notes([f"Scales: {scales}.", *map(hints.for_page, ratings.all_notes)])
+        notes_slot = st.container()
         st.dataframe(
             _preview(ratings),
             hide_index=True,
             height=180,
             alt="The first ratings as they were read",
         )
-        if st.toggle("A model gave these ratings", ratings.by_model, help="To check it against people's ratings."):
-            ratings = ratings.as_a_models()
+        with st.container(horizontal=True, vertical_alignment="bottom", gap="medium"):
+            ratings = _with_chosen_directions(ratings, key)
+            if st.toggle("A model gave these ratings", ratings.by_model, help="To check it against people's ratings."):
+                ratings = ratings.as_a_models()
+        with notes_slot:
+            scales = listing([f"{name} ({ratings.scale_text(name)})" for name in ratings.scales], 8)
+            text.notes([f"Scales: {scales}.", *map(hints.for_page, ratings.all_notes)])
         saved = {evaluation.id: evaluation for evaluation in evaluations.listed(workspace)}
         fitting = [e.id for e in saved.values() if set(ratings.systems) & set(e.systems)]
         with st.container(horizontal=True, vertical_alignment="bottom"):

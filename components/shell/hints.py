@@ -6,10 +6,12 @@ _FLAG = re.compile(
     r" \(--(?:(?P<reading>encoding|literal-quotes|header|input-format|(?:no-)?group-references|keep-reasoning"
     r"|no-normalize)|order|layout|map-ratings|ref|cand)(?: [\w =]+)?\)"
 )
+_SCALE_COLUMN = re.compile(r'If not, add a column ".*" that says ".*is better"\.$')
 
 
 def for_page(message: str) -> str:
     """While a file is being read. The controls for the other flags are in plain view then."""
+    message = _SCALE_COLUMN.sub("You can change that below.", message)
     return _FLAG.sub(lambda flag: " (see Reading options)" if flag["reading"] else "", message)
 
 

@@ -103,6 +103,13 @@ def test_the_column_that_the_note_gives_overrules_the_name_for_good(workspace, l
         assert (found, counted(workspace, study).lower_is_better) == (outcome, lower)
 
 
+def test_a_chosen_direction_replaces_the_stored_one(workspace):
+    guessed = ratings_from("id,rater,errors,effort,fluency\n1,x,1,1,1\n2,x,4,4,4\n")
+    import_ratings(workspace, "ratings", guessed)
+    study, outcome = import_ratings(workspace, "ratings", guessed.with_lower_better_on(["effort"]))
+    assert (outcome, counted(workspace, study).lower_is_better) == (Outcome.RESCALED, {"effort"})
+
+
 def test_an_order_of_words_overrules_the_name():
     ratings = ratings_from("id,rater,errors\n1,x,many\n2,x,few\n", order=["many", "few"])
     assert (ratings.lower_is_better, ratings.notes) == (set(), ())
