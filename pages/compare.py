@@ -57,7 +57,7 @@ if measures:
         if st.button("Change the rule" if rule else "May it ship?", icon=":material/rule:"):
             edit_rule(view, found.scores.specs, measures, rated.study.id if rated else None)
         exports.export_button(view.evaluation.name, found.scores, view.evaluation.systems, rated, baseline, test, seed)
-    if grouped.groups and not measure.dimension:
+    if grouped.groups:
         group_views.tests_by_group(grouped)
     compare_views.ranking(verdict, baseline, view.evaluation.systems)
     results = next((list(results) for results in found.scores.by_metric if Measure.of_results(results) is measure), [])

@@ -1,6 +1,7 @@
 """The parts of the Compare page."""
 
 from collections.abc import Callable
+from dataclasses import replace
 from itertools import islice
 
 import pandas as pd
@@ -43,12 +44,20 @@ def test_settings() -> tuple[str, int]:
         return test, st.number_input("Seed", 0, value=DEFAULT_SEED, key="compare:seed", persist_state="session")
 
 
+def _of_dimension(rated: Comparison, dimension: str) -> Comparison:
+    verdicts = [verdict for verdict in rated.verdicts if verdict.measure.dimension == dimension]
+    groups = {name: _of_dimension(group, dimension) for name, group in rated.groups.items()}
+    return replace(rated, verdicts=verdicts, groups=groups)
+
+
 def of_one_measure(
     scores: Scores, verdict: Verdict, ratings: Ratings | None, baseline: str | None, test: str, seed: int
 ) -> Comparison:
     """With its groups, and without the other metrics' tests."""
     specs = [spec for spec in scores.specs if Measure.of_results(scores.of(spec)) is verdict.measure]
-    return Comparison.of(scores.only(specs), None if specs else ratings, baseline, test, seed)
+    if specs:
+        return Comparison.of(scores.only(specs), None, baseline, test, seed)
+    return _of_dimension(Comparison.of(scores.only([]), ratings, baseline, test, seed), verdict.measure.dimension)
 
 
 def ranking(verdict: Verdict, baseline: str | None, systems: tuple[str, ...]) -> None:

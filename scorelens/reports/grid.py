@@ -169,6 +169,9 @@ def group_grid(scores: Scores, display: Display, compared: Mapping[str, Comparis
     rows, notes = [], list(filter(None, [scores.dataset.sample]))
     for groups, average in grouped:
         columns = [_group_column(systems, groups.get(name), display, compared.get(name)) for name in scores.groups]
+        if average.dimension:
+            counts = [f"{measure.common.sum() + measure.uneven:,} in {name}" for name, measure in groups.items()]
+            notes.append(f"{average.label}, items rated: {listing(counts, 99)}.")
         signed: dict[str, list[str]] = {}
         for name, measure in groups.items():
             signed.setdefault(measure.signature, []).append(name)

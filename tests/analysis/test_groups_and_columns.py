@@ -1,5 +1,6 @@
 import csv
 import json
+import re
 
 import numpy as np
 import pandas as pd
@@ -92,6 +93,7 @@ def test_the_table_of_groups_has_the_ratings(by_topic, topics, expected):
     assert [cell.text for cell in grid.rows[-1]] == ["Human quality", "new", *expected]
     assert (grid.rows[-1][3].marked, grid.rows[-1][-1].best) == (True, len(topics) == 4)
     assert grid.footnotes[-1].endswith("raters:1|mean of item means")
+    assert re.findall(r"(\d+) in (\w)", grid.footnotes[-2]) == [("50", topic) for topic in topics]
 
 
 def test_groups_reach_the_exports(by_topic, tmp_path):

@@ -57,7 +57,7 @@ def test_a_verdict_its_regressions_and_its_command(serve, visit, shared, command
     assert (study.design.has_pairs, studies.texts(server.workspace, study).systems) == (True, (baseline, candidate))
 
 
-def test_columns_groups_and_runs_on_scores(serve, visit):
+def test_columns_groups_and_runs_on_scores(serve, visit, tmp_path):
     server, generator = serve(), np.random.default_rng(0)
     for number, gain in enumerate((0, 0, 3)):
         rows = [
@@ -93,6 +93,21 @@ def test_columns_groups_and_runs_on_scores(serve, visit):
     choose(page, "Compare on", "mystery (column)")
     sees(page, re.compile("But v2 is clearly worse than v. in b."))
     looks_right(page)
+
+    # Simulated ratings of 8 items: v0 takes an effort of 1 in topic a and 4 in b, and v1 always 2.
+    lines = [f"{k},v0,x,{1 if k % 4 else 4},5,true\n{k},v1,x,2,4,true\n" for k in range(8)]
+    (tmp_path / "effort.csv").write_text("id,system,rater,effort,fluency,simulated\n" + "".join(lines))
+    go(page, "Ratings")
+    click(page, "Import ratings")
+    upload(page, tmp_path / "effort.csv")
+    choose(page, "Lower is better on", "effort")
+    page.get_by_text("Scales: effort (1 to 4, lower is better), fluency (4 to 5, higher").click()  # closes the list
+    click(page, "Import")
+    go(page, "Compare")
+    choose(page, "Compare on", "Simulated effort")
+    sees(page, "items rated: 6 in a, 2 in b")
+    by_group = {system: [cell.rstrip("† ") for cell in row.values()] for system, row in table(page).items()}
+    assert by_group == {"v0": ["★ 1.00", "4.00", "2.50"], "v1": ["2.00", "★ 2.00", "★ 2.00"], "v2": ["n/a"] * 3}
 
 
 def test_two_languages_are_scored_rated_and_reported_apart(serve, visit):
