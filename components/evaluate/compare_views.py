@@ -12,7 +12,7 @@ from scorelens.analysis.comparison import Comparison
 from scorelens.analysis.measure import Measure
 from scorelens.analysis.resampling import DEFAULT_SEED
 from scorelens.analysis.slices import by_length, slice_scores
-from scorelens.analysis.verdict import TESTS, Verdict
+from scorelens.analysis.verdict import TESTS, Pair, Verdict
 from scorelens.metrics import parse
 from scorelens.ratings import Ratings
 from scorelens.reports import figures
@@ -118,8 +118,17 @@ def _bleu_parts(view: EvaluationView, a: str, b: str) -> None:
 
 def _slices(view: EvaluationView, measure: Measure, a: str, b: str) -> None:
     dataset = view.dataset
-    tag = choose("Slice by", {"Length": None} | {f"Tag: {name}": name for name in dataset.tag_names}, "compare:slice")
-    groups = dict(sorted(islice(by_tag(dataset, tag).items(), MAX_SLICES))) if tag else by_length(dataset)
+    options: dict[str, str | None] = {"Length": None} if {"references", "source"} & dataset.given else {}
+    options |= {f"Tag: {name}": name for name in dataset.tag_names}
+    if not options:
+        text.note("Slices need a source, a reference or a tag, and these items have none.")
+        return
+    tag = choose("Slice by", options, "compare:slice")
+    groups = by_tag(dataset, tag) if tag else by_length(dataset)
+    if len(groups) > MAX_SLICES:
+        text.note(f"This shows only the first {MAX_SLICES} of the tag's {len(groups):,} values.")
+    if tag:
+        groups = dict(sorted(islice(groups.items(), MAX_SLICES)))
     found, factor = slice_scores(measure, dataset, groups, (a, b)), display().factor(measure.scale)
     series = {system: [(v := one.scores[system]) and v * factor for one in found] for system in (a, b)}
     names = [f"{one.name} (n={one.n:,})" for one in found]
@@ -168,6 +177,19 @@ def _rows(view: EvaluationView, measure: Measure, results: list[Result], a: str,
                 breakdown(result, row, f"compare:{side}", narrow=True)
 
 
+def _tally(pair: Pair, measure: Measure, systems: tuple[str, ...]) -> None:
+    if measure.ranking and not pair.wins + pair.ties + pair.losses:
+        text.note("No vote set these two against each other, so their gap comes from how they did against others.")
+        return
+    tally = {f"{pair.b} wins": [pair.wins], "Tie": [pair.ties], f"{pair.a} wins": [pair.losses]}
+    colours = [figures.marker(pair.b, systems)["color"], "#B8BDC6", figures.marker(pair.a, systems)["color"]]
+    charts.show(
+        charts.stacked([measure.label], tally, colours, "Votes" if measure.ranking else "Rows", "Metric"),
+        "compare:tally",
+        "Wins, ties and losses",
+    )
+
+
 def head_to_head(view: EvaluationView, verdict: Verdict, results: list[Result]) -> None:
     """Two systems, and where their gap comes from. `results` is empty when the measure is people's ratings."""
     measure, leading = verdict.measure, verdict.leading_pair
@@ -182,17 +204,7 @@ def head_to_head(view: EvaluationView, verdict: Verdict, results: list[Result]) 
     assert pair is not None
     if pair != leading:
         text.plain(verdict.sentence(pair, display().factor(measure.scale)))
-    tally = {f"{b} wins": [pair.wins], "Tie": [pair.ties], f"{a} wins": [pair.losses]}
-    colours = [
-        figures.marker(b, view.evaluation.systems)["color"],
-        "#B8BDC6",
-        figures.marker(a, view.evaluation.systems)["color"],
-    ]
-    charts.show(
-        charts.stacked([measure.label], tally, colours, "Rows", "Metric"),
-        "compare:tally",
-        "Wins, ties and losses by row",
-    )
+    _tally(pair, measure, view.evaluation.systems)
     views: dict[str, Callable[[], None]] = {
         "BLEU by part": lambda: _bleu_parts(view, a, b),
         "By length or tag": lambda: _slices(view, measure, a, b),

@@ -117,8 +117,8 @@ def _with_directions_by_name(file: str, ratings: Ratings, unstated: Sequence[str
     """More errors or more toxicity is worse, as in a column of scores."""
     lower = [name for name in unstated if higher_is_better(name) is False]
     notes = [
-        f'{file}: the name suggests that lower is better on "{name}". If not, add a column "{name}{SCALE_ENDING}" that says '
-        f'"{ratings.scale_text(name)}".'
+        f'{file}: the name suggests that lower is better on "{name}". '
+        f'If not, add a column "{name}{SCALE_ENDING}" that says "{ratings.scale_text(name)}".'
         for name in lower
     ]
     return replace(ratings, lower_is_better=ratings.lower_is_better | set(lower), notes=(*ratings.notes, *notes))

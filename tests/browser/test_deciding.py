@@ -3,6 +3,7 @@
 import json
 import re
 import shlex
+from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -10,7 +11,9 @@ from playwright.sync_api import expect
 
 import scorelens
 from scorelens.workspace import evaluations, studies
+from scorelens.workspace.importing import import_ratings
 from tests.browser.steps import click, fill, go, link, looks_right, scored, sees, table, upload
+from tests.samples import ratings_from
 from tests.server import choose
 
 pytestmark = pytest.mark.xdist_group("second browser")
@@ -108,6 +111,21 @@ def test_columns_groups_and_runs_on_scores(serve, visit, tmp_path):
     sees(page, "items rated: 6 in a, 2 in b")
     by_group = {system: [cell.rstrip("† ") for cell in row.values()] for system, row in table(page).items()}
     assert by_group == {"v0": ["★ 1.00", "4.00", "2.50"], "v1": ["2.00", "★ 2.00", "★ 2.00"], "v2": ["n/a"] * 3}
+
+    # Simulated votes: v2 wins 3 in 4 against v0, and v1 wins 2 in 3. So the two leaders never meet.
+    votes = [
+        f"{k},x,v2,v0,{'left' if k % 4 else 'right'}\n{k},x,v1,v0,{'left' if k % 3 else 'right'}\n" for k in range(12)
+    ]
+    (evaluation,) = evaluations.listed(server.workspace)
+    ratings = ratings_from("id,rater,left,right,winner\n" + "".join(votes))
+    study, _ = import_ratings(server.workspace, "votes", replace(ratings, simulated=True), None, evaluation.id)
+    choose(page, "Against", "v0")
+    choose(page, "Ratings from", study.title)
+    choose(page, "Compare on", "Simulated preference")
+    expect(page.locator(".js-plotly-plot .xtitle").filter(has_text="Votes")).to_be_visible()
+    choose(page, "Against", "All pairs")
+    sees(page, "No vote set these two against each other")
+    expect(page.locator(".js-plotly-plot .xtitle").last).to_have_text("topic")  # there is no text to have a length
 
 
 def test_two_languages_are_scored_rated_and_reported_apart(serve, visit):
