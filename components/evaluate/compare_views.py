@@ -11,7 +11,7 @@ from scorelens.analysis import gaps
 from scorelens.analysis.comparison import Comparison
 from scorelens.analysis.measure import Measure
 from scorelens.analysis.resampling import DEFAULT_SEED
-from scorelens.analysis.slices import by_length, slice_scores
+from scorelens.analysis.slices import NO_LENGTH, by_length, slice_scores
 from scorelens.analysis.verdict import TESTS, Pair, Verdict
 from scorelens.metrics import parse
 from scorelens.ratings import Ratings
@@ -126,15 +126,16 @@ def _slices(view: EvaluationView, measure: Measure, a: str, b: str) -> None:
     tag = choose("Slice by", options, "compare:slice")
     groups = by_tag(dataset, tag) if tag else by_length(dataset)
     if len(groups) > MAX_SLICES:
-        text.note(f"This shows only the first {MAX_SLICES} of the tag's {len(groups):,} values.")
+        text.note(f"This shows only the {MAX_SLICES} commonest of the tag's {len(groups):,} values.")
     if tag:
         groups = dict(sorted(islice(groups.items(), MAX_SLICES)))
     found, factor = slice_scores(measure, dataset, groups, (a, b)), display().factor(measure.scale)
     series = {system: [(v := one.scores[system]) and v * factor for one in found] for system in (a, b)}
     names = [f"{one.name} (n={one.n:,})" for one in found]
     title = tag or f"Length of the {'reference' if 'references' in dataset.given else 'source'}"
+    ordered = not tag and all(one.name != NO_LENGTH for one in found)
     charts.show(
-        charts.lines(series, names, view.evaluation.systems, title, measure.label, joined=not tag),
+        charts.lines(series, names, view.evaluation.systems, title, measure.label, joined=ordered),
         "compare:slices",
         "Scores by slice",
     )

@@ -15,6 +15,8 @@ from .measure import Measure
 if TYPE_CHECKING:
     import pandas as pd
 
+NO_LENGTH = "No reference or source"
+
 
 class Slice(NamedTuple):
     """`n` is the number of its items that every system has a score for; `scores` are on those, by system."""
@@ -26,13 +28,22 @@ class Slice(NamedTuple):
 
 @memoized(1)
 def by_length(dataset: Dataset) -> dict[str, list[int]]:
-    """Rows in up to five groups of like size, by the words in the reference or, failing that, the source."""
-    texts = (next(filter(None, item.references), item.source or "") for item in dataset.items)
+    """Rows in up to five groups of like size, by the words in the reference or, failing that, the source.
+
+    Rows with neither come last, in a group of their own.
+    """
+    texts = (next(filter(str.strip, item.references), item.source or "") for item in dataset.items)
     lengths = np.array([len((t if t.isascii() else text.space_characters(t)).split()) for t in texts])
-    edges = np.unique(np.quantile(lengths, [0.2, 0.4, 0.6, 0.8], method="lower"))
-    bins = np.searchsorted(edges, lengths)
-    groups = (np.flatnonzero(bins == k) for k in np.unique(bins))
-    return {f"{lengths[rows].min()}–{lengths[rows].max()} words": rows.tolist() for rows in groups}
+    groups = {}
+    if (measured := np.flatnonzero(lengths)).size:
+        edges = np.unique(np.quantile(lengths[measured], [0.2, 0.4, 0.6, 0.8], method="lower"))
+        bins = np.searchsorted(edges, lengths[measured])
+        for k in np.unique(bins):
+            rows = measured[bins == k]
+            groups[f"{lengths[rows].min()}–{lengths[rows].max()} words"] = rows.tolist()
+    if unmeasured := np.flatnonzero(lengths == 0).tolist():
+        groups[NO_LENGTH] = unmeasured
+    return groups
 
 
 def slice_scores(

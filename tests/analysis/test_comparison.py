@@ -123,6 +123,21 @@ def test_the_parts_of_a_bleu_gap_add_up():
     assert sorted(row for rows in by_length(dataset).values() for row in rows) == list(range(12))
 
 
+def test_items_with_no_text_to_measure_are_a_slice_of_their_own():
+    references = ["one", "", "one two", " ", "one two three", "one two three four", "one two three four five"]
+    records = [{"candidate": "x", "reference": reference} for reference in references]
+    records[3]["source"] = "eins zwei"
+    # The lengths are 1, 2, 2, 3, 4 and 5, so the edges, at places 1 to 4 of 0 to 5, are 2, 3 and 4.
+    assert list(by_length(scorelens.load(records)).items()) == [
+        ("1–2 words", [0, 2, 3]),
+        ("3–3 words", [4]),
+        ("4–4 words", [5]),
+        ("5–5 words", [6]),
+        ("No reference or source", [1]),
+    ]
+    assert by_length(scorelens.load(candidates=["a", "b"])) == {"No reference or source": [0, 1]}
+
+
 def test_ngrams_that_only_one_system_gets():
     dataset = scorelens.load(candidates={"a": ["red fox jumps"], "b": ["a fox sleeps"]}, references=["red fox sleeps"])
     assert gaps.exclusive_ngrams(dataset, "a", "b", 1) == [[("red", 1)], [("sleeps", 1)]]

@@ -207,6 +207,29 @@ def test_a_sample_is_kept_and_stated(serve, visit):
     assert stated.encode() in zipfile.ZipFile(download(page, "XLSX")).read("xl/sharedStrings.xml")
 
 
+def test_slices_say_what_they_set_apart(serve, visit, tmp_path):
+    topics = ["rare a", "rare b"] * 2 + [f"topic {k:02}" for k in range(20)] * 3
+    rows = [
+        {"id": k, "system": system, "output": output, "reference": "" if k < 4 else "yes it is", "topic": topic}
+        for system, output in (("short", "yes"), ("long", "yes it is"))
+        for k, topic in enumerate(topics)
+    ]
+    pd.DataFrame(rows).assign(cost=[k / 100 for k in range(len(rows))]).to_csv(tmp_path / "topics.csv", index=False)
+    page = visit(f"{serve().start().url}/data")
+    upload(page, tmp_path / "topics.csv")
+    click(page, "Save and score")
+    scored(page)
+    go(page, "Compare")
+    choose(page, "Compare on", "cost (column)")
+    click(page, "By length or tag", "tab")
+    steps = page.locator(".js-plotly-plot").last.locator(".xtick")
+    becomes(steps.all_text_contents, ["3–3 words (n=60)", "No reference or source (n=4)"])
+    choose(page, "Slice by", "Tag: topic")
+    sees(page, "This shows only the 20 commonest of the tag's 22 values.")
+    becomes(steps.all_text_contents, [f"topic {k:02} (n=3)" for k in range(20)])
+    looks_right(page)
+
+
 def test_exports_of_rating_tools_import(serve, visit):
     page = visit(f"{serve().start().url}/ratings?view=Agreement")
     for file, alpha in (("56-form.csv", "0.81"), ("57-mturk.csv", "0.70"), ("58-label-studio.csv", "0.70")):
