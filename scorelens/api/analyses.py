@@ -86,7 +86,10 @@ def correlate(
 def slices(
     data: "Scores | Dataset | Tabular | None" = None, metrics: Metrics = None, *, tag: str | None = None, **options: Any
 ) -> Slices:
-    """Each system's score for each value of a tag or, without one, for five groups of items by length."""
+    """Each system's score for each value of a tag or, without one, for up to five groups of items by length.
+
+    Items with no reference or source have no length, and are a further group.
+    """
     check_keywords(options, slices, score, load)
     return Slices.of(scored(data, metrics, options), tag)
 
