@@ -46,7 +46,7 @@ def _side_by_side(dataset: Dataset, measure: Measure, systems: tuple[str, str], 
         with column:
             score = on_scale(measure.rows[row, measure.systems.index(system)], measure.scale)
             text.marked(f"{system}: {score}", output or "(no output)", marks)
-    if reference := next(filter(str.strip, dataset.items[row].references), None):
+    if reference := dataset.items[row].first_reference:
         text.passage("Reference", reference)
 
 

@@ -29,6 +29,10 @@ class Item(NamedTuple):
     relevant: tuple[tuple[str, int], ...] = ()
     tags: tuple[tuple[str, str], ...] = ()
 
+    @property
+    def first_reference(self) -> str | None:
+        return next(filter(str.strip, self.references), None)
+
 
 class Output(NamedTuple):
     """What one system gave for one item. None is "not given", which differs from empty."""

@@ -156,7 +156,7 @@ class PreferenceScorer(Judge):
             if "references" not in dataset.given:
                 raise InputError("A preference needs a second system, or references, to set the outputs against.")
             self.also_reads += ("references",)
-        references = (Output(next(filter(str.strip, item.references), None)) for item in dataset.items)
+        references = (Output(item.first_reference) for item in dataset.items)
         self._rivals = dict(zip(dataset.rows, dataset.outputs.get(against) or references, strict=True))
         self.settings["against"] = against
         self.remarks.append(f"Each output is set against {against}'s, in both orders; 50 is a draw.")

@@ -32,7 +32,7 @@ def by_length(dataset: Dataset) -> dict[str, list[int]]:
 
     Rows with neither come last, in a group of their own.
     """
-    texts = (next(filter(str.strip, item.references), item.source or "") for item in dataset.items)
+    texts = (item.first_reference or item.source or "" for item in dataset.items)
     lengths = np.array([len((t if t.isascii() else text.space_characters(t)).split()) for t in texts])
     groups = {}
     if (measured := np.flatnonzero(lengths)).size:
