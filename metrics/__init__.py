@@ -4,7 +4,10 @@ if __name__ != "scorelens.metrics":  # a second name would mean a second registr
     raise ImportError("Import this package as scorelens.metrics.")
 
 from . import plugins
-from .core import explanation, text
+from .agents.activity import is_error
+from .agents.reliability import TrialsScorer
+from .core import conversation, explanation, text
+from .core.conversation import ASSISTANT, SYSTEM, TOOL, USER, Call, Turn, Turns
 from .core.dataset import BLOCK_ROWS, NO_ANSWER, Dataset, Item, Output, Segment, digest, overlap_enough, require_known
 from .core.declaration import Citation, Engine, Metric, Need, Option, Scale
 from .core.errors import InputError, ScorelensError, UnavailableError
@@ -27,6 +30,7 @@ from .core.scorer import (
     ratio,
 )
 from .core.spec import Spec
+from .core.trials import RepeatedTrials, Trials
 from .judge.endpoint import NO_JUDGE, Endpoint
 from .judge.prompts import Prompt
 from .judge.rubric import PASS, PRESETS, STANDARD_RUBRIC, Dimension
@@ -38,10 +42,11 @@ from .overlap.counting import compile_ahead
 from .overlap.meteor import NO_WORDNET
 from .own.column import PERCENTILES
 from .own.column_names import higher_is_better, is_expense, names_a_cluster
-from .registry import REGISTRY, available, fitting, headlines, one_per_family, parse, variants
+from .registry import REGISTRY, available, counted, fitting, headlines, one_per_family, parse, variants
 from .retrieval.claims import claims, is_yes_or_no
 
 __all__ = [
+    "ASSISTANT",
     "BLOCK_ROWS",
     "NO_ANSWER",
     "NO_JUDGE",
@@ -52,8 +57,12 @@ __all__ = [
     "REGISTRY",
     "SMALL_MODEL",
     "STANDARD_RUBRIC",
+    "SYSTEM",
+    "TOOL",
+    "USER",
     "VERSION",
     "Advice",
+    "Call",
     "Citation",
     "Counts",
     "Dataset",
@@ -76,16 +85,23 @@ __all__ = [
     "Option",
     "Output",
     "Prompt",
+    "RepeatedTrials",
     "Scale",
     "ScorelensError",
     "Scorer",
     "Segment",
     "Spec",
+    "Trials",
+    "TrialsScorer",
+    "Turn",
+    "Turns",
     "UnavailableError",
     "Value",
     "available",
     "claims",
     "compile_ahead",
+    "conversation",
+    "counted",
     "digest",
     "explanation",
     "fitting",
@@ -94,6 +110,7 @@ __all__ = [
     "higher_is_better",
     "hub",
     "installed_version",
+    "is_error",
     "is_expense",
     "is_yes_or_no",
     "library",

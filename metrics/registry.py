@@ -7,11 +7,13 @@ from dataclasses import replace
 from importlib import import_module
 from urllib.parse import unquote
 
+from .agents import activity, reliability
 from .core.dataset import Dataset
 from .core.declaration import Engine, Metric, Need
 from .core.errors import InputError
 from .core.memo import memoized
 from .core.spec import Spec
+from .own.column_names import higher_is_better
 
 # A module here that defines METRICS, one line each.
 _MODULES = (
@@ -27,6 +29,9 @@ _MODULES = (
     "answers.number",
     "answers.matching",
     "answers.valid_json",
+    "agents.reliability",
+    "agents.tool_match",
+    "agents.activity",
     "overlap.diversity",
     "overlap.length",
     "retrieval.ranking",
@@ -38,6 +43,7 @@ _MODULES = (
 )
 
 _ANSWER_METRICS = ("number", "accuracy", "macro-f1", "em", "f1", "contains")
+_MOST_TOOLS = 50
 
 REGISTRY: dict[str, Metric] = {m.id: m for name in _MODULES for m in import_module(f".{name}", __package__).METRICS}
 
@@ -71,7 +77,7 @@ def register(metric: Metric) -> None:
 def parse(text: str) -> Spec:
     name, _, rest = (part.strip() for part in text.partition(":"))
     options = {}
-    if cutoff := re.fullmatch(r"(\w+@)(\d+)", name):
+    if cutoff := re.fullmatch(r"(\w+[@^])(\d+)", name):
         name, options["k"] = f"{cutoff[1]}k", cutoff[2]
     if (spec := _named(name)) is None:
         raise InputError(
@@ -81,21 +87,52 @@ def parse(text: str) -> Spec:
         option, equals, value = setting.partition("=")
         if not equals:
             raise InputError(f'"{setting}" in "{text}" needs a value, as in name:option=value.')
-        options[option.strip().lower()] = unquote(value.strip())
+        if "of" in options and option.strip().lower() != "k":  # it belongs to the metric inside
+            options["of"] += f"{',' if ':' in options['of'] else ':'}{setting}"
+        else:
+            options[option.strip().lower()] = unquote(value.strip())
     return replace(spec.with_options(**options), typed=text)
 
 
+def _usual_pass(dataset: Dataset) -> str:
+    """Name what most likely says whether a trial passed."""
+    merits = [name for name in dataset.yes_no_columns if higher_is_better(name)]
+    if merits:
+        return min(merits, key=lambda name: name.count("."))
+    if dataset.has_answers_for_references:
+        return "number" if REGISTRY["number"].fits(dataset) else "em"
+    return "tool-match" if "expected_calls" in dataset.given else next(iter(dataset.yes_no_columns), "")
+
+
+def counted(spec: Spec, dataset: Dataset) -> Spec:
+    """Return the metric that is run on the outputs. For pass@k and pass^k, that is the one which they are of."""
+    if spec.metric.family != reliability.FAMILY:
+        return spec
+    name = spec.settings.text("of") or _usual_pass(dataset)
+    if not name:
+        raise InputError(f"Say what a trial must pass, as in {spec}:of=METRIC or {spec}:of=COLUMN.")
+    if column := next((known for known in dataset.number_names if known.lower() == name.lower()), None):
+        return parse("column").with_options(name=column)
+    inner = parse(name)
+    if inner.metric.family == reliability.FAMILY:
+        raise InputError(f"{spec.label} must be of a metric that scores single outputs.")
+    return inner
+
+
 def _for_dataset(spec: Spec, dataset: Dataset) -> list[Spec]:
-    if spec.metric.id != "column":
-        return [spec]
-    return [spec.with_options(name=name) for name in dataset.number_names]
+    if spec.metric.id == "column":
+        return [spec.with_options(name=name) for name in dataset.number_names]
+    if spec.metric.family == reliability.FAMILY:
+        return [spec.with_options(of=_usual_pass(dataset))]
+    return [spec]
 
 
 @memoized(1)
 def available(dataset: Dataset) -> list[Spec]:
     """Every metric and named variant that has the inputs it needs."""
     metrics = (metric for metric in REGISTRY.values() if not metric.lacks(dataset))
-    return [spec for metric in metrics for variant in variants(metric) for spec in _for_dataset(variant, dataset)]
+    specs = [spec for metric in metrics for variant in variants(metric) for spec in _for_dataset(variant, dataset)]
+    return specs + [parse("tool-called").with_options(name=name) for name in dataset.tool_names[:_MOST_TOOLS]]
 
 
 def _asks_for_answers(dataset: Dataset) -> bool:
@@ -105,9 +142,18 @@ def _asks_for_answers(dataset: Dataset) -> bool:
     return dataset.has_answers_for_references and (dataset.has_long_outputs or is_test_set)
 
 
+def _is_log_of_an_agent(dataset: Dataset) -> bool:
+    return "references" not in dataset.given and (dataset.has_conversations or dataset.trials.are_repeated)
+
+
 def _in_order(dataset: Dataset) -> list[Metric]:
-    """Overlap says little where a long output is to reach a short answer, so the answer metrics then come first."""
-    first = _ANSWER_METRICS if dataset.has_answers_for_references and dataset.has_long_outputs else ()
+    """Overlap says little where a long output is to reach a short answer, so the answer metrics then come first.
+    Without references, an agent is best judged by the scores that its log came with."""
+    first: Sequence[str] = ()
+    if dataset.has_answers_for_references and dataset.has_long_outputs:
+        first = _ANSWER_METRICS
+    elif _is_log_of_an_agent(dataset):
+        first = ("column",)
     return [*(REGISTRY[name] for name in first), *(m for name, m in REGISTRY.items() if name not in first)]
 
 
@@ -122,11 +168,16 @@ def _is_own(metric: Metric) -> bool:
 
 
 def one_per_family(specs: Sequence[Spec], dataset: Dataset) -> list[Spec]:
-    """Of each family its leading metric, or else its first; and all of the user's own columns and functions."""
+    """Of each family its leading metric, or else its first; and all of the user's own columns and functions. The
+    checks on an agent each look at something else, so all stay."""
     chosen: dict[str, Spec] = {}
     for spec in sorted(specs, key=lambda spec: not spec.metric.leads(dataset)):
         chosen.setdefault(spec.metric.family, spec)
-    return [spec for spec in specs if spec in chosen.values() or _is_own(spec.metric)]
+    kept = {
+        *chosen.values(),
+        *(spec for spec in specs if _is_own(spec.metric) or spec.metric.family == activity.FAMILY),
+    }
+    return [spec for spec in specs if spec in kept]
 
 
 @memoized(1)
@@ -136,6 +187,8 @@ def headlines(dataset: Dataset) -> list[Spec]:
     if _asks_for_answers(dataset):
         answering = [REGISTRY[name] for name in _ANSWER_METRICS if REGISTRY[name] in metrics]
         metrics = answering + [metric for metric in metrics if not (answering and Need.REFERENCES in metric.needs)]
+    if _is_log_of_an_agent(dataset) and "contexts" not in dataset.given:
+        metrics = [m for m in metrics if _is_own(m) or m.family in (activity.FAMILY, reliability.FAMILY)]
     if all(map(_is_own, metrics)):
         return fitting(dataset)
     return [spec for metric in metrics for spec in _for_dataset(Spec(metric), dataset)]

@@ -4,7 +4,7 @@ from functools import partial
 
 import streamlit as st
 
-from components.evaluate import column_views, group_views, score_views
+from components.evaluate import column_views, group_views, score_views, trial_views
 from components.evaluate.cluster_view import clusters
 from components.evaluate.history_view import has_history, history
 from components.evaluate.view import chosen_evaluation, evaluation_view
@@ -40,6 +40,8 @@ if found.scores.by_metric:
     with view.toolbar:
         exports.export_button(view.findings(comparison))
     views = {"By group": partial(group_views.scores_by_group, comparison)} if found.scores.groups else {}
+    if trial_views.with_passes(found.scores):
+        views["Over trials"] = partial(trial_views.reliability, view, found.scores)
     if has_history(view):
         views["Over time"] = partial(history, view, comparison)
     views["A closer look"] = partial(score_views.closer_look, view, comparison)

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import TYPE_CHECKING
 
-from scorelens.metrics import Dataset, Dimension, Floats, InputError, digest, library, memoized
+from scorelens.metrics import Dataset, Dimension, Floats, InputError, Output, digest, library, memoized
 from scorelens.questions import KINDS, QuestionKind, mqm_weights
 from scorelens.questions.spans import spans_in
 from scorelens.votes import PAIR, from_both_sides, from_ratings
@@ -21,6 +21,12 @@ MODEL_LABELLED = "These ratings are a model's, not people's."
 MODEL_MARK = " (model)"  # ends a rater's name, so that it goes wherever the ratings go
 
 
+def _look_alike(then: Output, now: Output) -> bool:
+    """A study from before conversations were kept has only their last replies."""
+    has_same_turns = then.turns is None or then.conversation == now.conversation
+    return (then.text, then.contexts) == (now.text, now.contexts) and has_same_turns
+
+
 def same_systems(then: Dataset, now: Dataset) -> dict[str, str]:
     """The present name of each earlier system that is still there. One may have been renamed, or removed and its name
     given to another, so the texts decide."""
@@ -28,7 +34,7 @@ def same_systems(then: Dataset, now: Dataset) -> dict[str, str]:
 
     def has_same_texts(old: str, new: str) -> bool:
         pairs = ((then.outputs[old][old_row], now.outputs[new][new_row]) for old_row, new_row in shared)
-        return all((a.text, a.contexts) == (b.text, b.contexts) for a, b in pairs)
+        return all(_look_alike(a, b) for a, b in pairs)
 
     names = {old: old for old in then.systems if old in now.systems and has_same_texts(old, old)}
     for old in (old for old in then.systems if old not in names):
@@ -36,6 +42,22 @@ def same_systems(then: Dataset, now: Dataset) -> dict[str, str]:
         if (new := next(free, None)) is not None:
             names[old] = new
     return names
+
+
+def _rows_of_trials(frame: "pd.DataFrame", dataset: Dataset) -> list[str]:
+    """A file of ratings names an output by its id and its trial, which are read as ID:TRIAL."""
+    rows = {
+        (f"{item.name}:{output.trial}", system): item.id
+        for system, outputs in dataset.outputs.items()
+        for item, output in zip(dataset.items, outputs, strict=True)
+    }
+    ids = [rows.get(key, key[0]) for key in zip(frame["item"], frame["system"], strict=True)]
+    if dataset.rows.keys().isdisjoint(ids) and any(item.name in set(ids[:100]) for item in dataset.items[:1000]):
+        raise InputError(
+            "The items have several trials, and the ratings do not say which one was rated. Give them a column with "
+            "the trial, and make it a second id column."
+        )
+    return ids
 
 
 @dataclass(frozen=True, eq=False)
@@ -63,6 +85,7 @@ class Ratings:
     asked: tuple[Dimension, ...] = ()
     saw_references: bool = False
     assumed: tuple[str, ...] = ()
+    saw_system_prompts: bool = False
 
     @property
     def dimensions(self) -> list[str]:
@@ -135,7 +158,8 @@ class Ratings:
         """Whether a study here drew the rated items from these at random, or took them all."""
         if self.texts is None or self.seed is None:
             return False
-        return dataset.narrow(sample=len(self.texts.items), seed=self.seed).rows.keys() == self.texts.rows.keys()
+        drawn = dataset.narrow(sample=self.texts.item_count, seed=self.seed)
+        return {item.name for item in drawn.items} == {item.name for item in self.texts.items}
 
     @cached_property
     def once(self) -> "pd.DataFrame":
@@ -222,6 +246,8 @@ class Ratings:
             if len(dataset.systems) > 1:
                 raise InputError("The ratings have no system column, but there are several systems. Add one.")
             frame = frame.assign(system=dataset.systems[0])
+        if dataset.trials.are_repeated:
+            frame = frame.assign(item=_rows_of_trials(frame, dataset))
         known = frame["item"].isin(dataset.rows.keys()) & frame["system"].isin(dataset.systems)
         if not known.any():
             raise InputError(

@@ -9,6 +9,7 @@ name chooses which service it is like:
 - ollama: cuts a prompt that does not fit a context of 2,048 tokens to half of that and two more, and says nothing
   (ollama/ollama issue 17427); old-ollama cuts it to the context;
 - thinker: writes its reasoning in a field of its own, as Ollama and vLLM do;
+- short: OpenAI's refusal of a prompt that does not fit the model's context;
 - plain: takes no JSON schema;
 - first: prefers whichever output is shown first. The others prefer the longer.
 
@@ -64,6 +65,8 @@ class Handler(BaseHTTPRequestHandler):
             return error(400, "Unsupported parameter: 'max_tokens'. Use 'max_completion_tokens'.", "max_tokens")
         if model == "reasoner" and request.get("temperature", 1) != 1:
             return error(400, "Unsupported value: 'temperature' does not support 0.", "temperature")
+        if model == "short" and len(output) > 2000:
+            return error(400, "This model's maximum context length is 512 tokens. Reduce the length of the messages.")
         if (model == "plain" and "response_format" in request) or output == "too long":
             return error(400, "The request is not valid.")
         return None
@@ -97,6 +100,7 @@ class Handler(BaseHTTPRequestHandler):
         server, request = self.server, json.loads(self.rfile.read(int(self.headers["content-length"])))
         material = json.loads(request["messages"][1]["content"])
         output = material.get("output", material.get("output A"))
+        output = output if isinstance(output, str) else json.dumps(output)  # a conversation is a list of turns
         with server.lock:
             server.requests.append(request | {"headers": dict(self.headers), "path": self.path})
             server.asked.append(output)

@@ -6,7 +6,7 @@ from scorelens.analysis.inference.bradley_terry import VoteRanking
 from scorelens.analysis.inference.percentile import Percentile
 from scorelens.analysis.inference.strengths import Strengths
 from scorelens.analysis.inference.summed import BoundedMean, Summed, mean, stats_of_means
-from scorelens.metrics import Scale
+from scorelens.metrics import Scale, Trials
 
 _NAMED = {"name": "m", "label": "m", "scale": Scale("any"), "signature": ""}
 
@@ -16,7 +16,7 @@ def measure_of(rows, clusters=None, bounds=None, share=None):
     fields = _NAMED | {"systems": tuple(map(str, range(rows.shape[1]))), "rows": rows, "clusters": clusters}
     if share:
         return Percentile(share=share, scores=np.nanquantile(rows, share, axis=0).tolist(), **fields)
-    fields |= {"scores": np.nanmean(rows, axis=0).tolist(), "stats": stats_of_means(rows), "aggregate": mean}
+    fields |= {"scores": np.nanmean(rows, axis=0).tolist(), "stats": stats_of_means(rows, Trials()), "aggregate": mean}
     return BoundedMean(bounds=bounds, **fields) if bounds else Summed(**fields)
 
 

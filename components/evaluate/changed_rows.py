@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 import streamlit as st
 
+from scorelens.analysis.comparison.gaps import ItemGap, changed_items, item_gap
 from scorelens.analysis.inference.measure import Measure
 from scorelens.metrics import Dataset
 from scorelens.studies.design import Design
@@ -15,6 +16,7 @@ from scorelens.wording import on_scale, plural
 from scorelens.workspace import studies
 
 from ..scores.row_table import pick_row
+from ..scores.transcript import transcript
 from ..shell import navigation, text, visitor
 from ..shell.toolbar import remember
 from .view import EvaluationView
@@ -36,22 +38,31 @@ def _differences(a: str, b: str) -> list[list[text.Mark]]:
     return marks
 
 
-def _side_by_side(dataset: Dataset, measure: Measure, systems: tuple[str, str], row: int) -> None:
-    if source := dataset.items[row].source:
+def _side_by_side(dataset: Dataset, measure: Measure, systems: tuple[str, str], gap: ItemGap) -> None:
+    rows = (gap.row_a, gap.row_b)
+    segments = [dataset.segment(system, row) for system, row in zip(systems, rows, strict=True)]
+    if source := segments[0].own_source or segments[1].own_source:
         text.folded_passage("Source or question", source, "changed:source")
-    written = [dataset.segment(system, row).candidate[: text.MAX_CHARACTERS] for system in systems]
-    for column, system, output, marks in zip(
-        st.columns(2, gap="large"), systems, written, _differences(*written), strict=True
-    ):
+    written = [segment.candidate[: text.MAX_CHARACTERS] for segment in segments]
+    marks = _differences(*written)
+    for side, column in enumerate(st.columns(2, gap="large")):
+        system, row, output = systems[side], rows[side], segments[side].output
+        name = f"{system}, trial {output.trial}" if output.trial and dataset.trials.are_repeated else system
+        label = f"{name}: {on_scale(measure.rows_of(system)[row], measure.scale)}"
         with column:
-            score = on_scale(measure.rows[row, measure.systems.index(system)], measure.scale)
-            text.marked(f"{system}: {score}", output or "(no output)", marks)
-    if reference := dataset.items[row].first_reference:
+            if output.conversation:
+                text.note(label)
+                transcript(output.conversation, label, f"changed:{side}")
+            else:
+                text.marked(label, written[side] or "(no output)", marks[side])
+    if reference := segments[0].item.first_reference:
         text.passage("Reference", reference)
 
 
 def _send_to_study(view: EvaluationView, systems: tuple[str, str], rows: list[int]) -> None:
-    purpose, dataset = PURPOSES["Which is better"], view.dataset.narrow(systems).take(sorted(rows))
+    purpose, chosen = PURPOSES["Which is better"], np.isin(np.arange(len(view.dataset.items)), rows)
+    dataset = view.dataset.take(np.flatnonzero(view.dataset.trials.whole_items(chosen)).tolist())
+    dataset = dataset.narrow(systems).with_trials(1, view.chosen.seed)
     design = Design(purpose.rubric, purpose.guidelines, show_reference="source" not in dataset.given)
     name = f"Changed items only: {systems[1][:80]} against {systems[0][:80]}"
     study = studies.create(visitor.workspace(), name, dataset, design, view.evaluation.id)
@@ -63,10 +74,8 @@ def _send_to_study(view: EvaluationView, systems: tuple[str, str], rows: list[in
 def changed_rows(view: EvaluationView, measure: Measure, baseline: str, candidate: str, sign: int) -> None:
     """`sign` is +1 if a higher score is wanted."""
     dataset, systems = view.dataset, (baseline, candidate)
-    before, after = (measure.rows[:, measure.systems.index(system)] for system in systems)
-    gains = sign * (after - before)
-    order = np.argsort(-np.abs(np.nan_to_num(gains)), kind="stable")
-    changed = {"Worse": order[gains[order] < -1e-9].tolist(), "Better": order[gains[order] > 1e-9].tolist()}
+    order, leads = changed_items(measure, baseline, candidate)
+    changed = {"Worse": order[sign * leads < 0].tolist(), "Better": order[sign * leads > 0].tolist()}
     if not any(changed.values()):
         text.note(f"No item changed on {measure.label}.")
         return
@@ -87,8 +96,8 @@ def changed_rows(view: EvaluationView, measure: Measure, baseline: str, candidat
     if not (rows := changed[side][:MAX_ROWS]):
         text.note(f"No item got {side.lower()}.")
         return
-    items = [dataset.items[row] for row in rows]
-    frame = pd.DataFrame({"Id": [item.id for item in items]})
-    frame["Item"] = [(item.source or next(iter(item.references), ""))[:300] for item in items]
-    frame["Baseline"], frame["Candidate"] = before[rows], after[rows]
-    _side_by_side(dataset, measure, systems, rows[pick_row(frame, "changed:rows", "The items that changed most", 180)])
+    gaps = [item_gap(measure, baseline, candidate, row) for row in rows]
+    frame = pd.DataFrame({"Id": [dataset.items[row].name for row in rows]})
+    frame["Item"] = [dataset.segment(baseline, gap.row_a).topic[:300] for gap in gaps]
+    frame["Baseline"], frame["Candidate"] = [gap.score_a for gap in gaps], [gap.score_b for gap in gaps]
+    _side_by_side(dataset, measure, systems, gaps[pick_row(frame, "changed:rows", "The items that changed most", 180)])

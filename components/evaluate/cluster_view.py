@@ -2,7 +2,7 @@
 
 import streamlit as st
 
-from scorelens.analysis.inference.clusters import cluster_notes, likely_cluster
+from scorelens.analysis.inference.clusters import likely_cluster, tag_notes, trial_notes
 from scorelens.metrics import Dataset
 
 from ..shell import hints, text
@@ -10,7 +10,9 @@ from . import narrowing
 
 
 def clusters(evaluation_id: str, dataset: Dataset, tag: str | None) -> None:
-    for note in cluster_notes(dataset, tag):
+    for note in trial_notes(dataset):
+        text.note(note)
+    for note in tag_notes(dataset, tag):
         with st.container(horizontal=True, vertical_alignment="center"):
             text.note(hints.without_flags(note), width="content")
             if not tag:

@@ -24,13 +24,14 @@ from scorelens.wording import p_value, plural
 from ..scores.breakdown import breakdown, quotes_output
 from ..scores.metric_picker import display
 from ..scores.row_table import pick_row
-from ..scores.row_view import texts_of
+from ..scores.row_view import texts_of, title_of
 from ..shell import charts, computed, live, text
 from ..shell.choices import choose, switch, tabs
 from . import narrowing
 from .view import EvaluationView
 
 MAX_SLICES = 20
+MAX_ITEMS = 50
 MEASURE_KEY = "compare:metric"
 _SUITED = "suited"
 _OVERLAP_FAMILIES = ("BLEU", "chrF", "TER", "ROUGE", "METEOR")
@@ -159,25 +160,26 @@ def _ngrams(view: EvaluationView, a: str, b: str) -> None:
 
 def _rows(view: EvaluationView, measure: Measure, a: str, b: str) -> None:
     dataset, factor = view.dataset, display().factor(measure.scale)
-    if not (rows := gaps.largest_differences(measure, a, b)):
+    if not (rows := gaps.changed_items(measure, a, b)[0][:MAX_ITEMS].tolist()):
         text.note("The two score the same on every item.")
         return
-    ours, theirs = (measure.rows[rows, measure.systems.index(system)] * factor for system in (a, b))
-    about = [(dataset.items[row].source or next(iter(dataset.items[row].references), ""))[:300] for row in rows]
+    listed = [gaps.item_gap(measure, a, b, row) for row in rows]
+    about = [dataset.segment(a, gap.row_a).topic[:300] for gap in listed]
     frame = pd.DataFrame(
         {
-            "Id": [dataset.items[row].id for row in rows],
+            "Id": [dataset.items[row].name for row in rows],
             "Item": about,
-            f"B: {b}": theirs,
-            f"A: {a}": ours,
-            "B is ahead by": measure.sign * (theirs - ours),
+            f"B: {b}": [factor * gap.score_b for gap in listed],
+            f"A: {a}": [factor * gap.score_a for gap in listed],
+            "B is ahead by": [factor * measure.sign * (gap.score_b - gap.score_a) for gap in listed],
         }
     )
     frame = frame if any(about) else frame.drop(columns="Item")
-    row = rows[pick_row(frame, "compare:rows", "The items with the largest differences", height=215)]
-    for column, side, system in zip(st.columns(2, gap="large"), "BA", (b, a), strict=True):
+    gap = listed[pick_row(frame, "compare:rows", "The items with the largest differences", height=215)]
+    sides = {"B": (b, gap.row_b), "A": (a, gap.row_a)}
+    for column, (side, (system, row)) in zip(st.columns(2, gap="large"), sides.items(), strict=True):
         with column:
-            text.lead(system)
+            text.lead(title_of(dataset, system, row) if dataset.trials.are_repeated else system)
             result = measure.results[measure.systems.index(system)] if measure.results else None
             texts_of(dataset, system, row, f"compare:{side}", quoted=quotes_output(result, row))
             if result:

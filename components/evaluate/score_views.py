@@ -105,7 +105,8 @@ def _offer_a_judge(view: EvaluationView) -> None:
 def next_steps(view: EvaluationView, comparison: Comparison) -> None:
     """The links keep to the metric that the user has looked at, or else to the one that the sentence leads with."""
     given, is_judged = view.dataset.given, any(spec.metric.engine is Engine.ENDPOINT for spec in view.specs)
-    if "text" in given and not given & {"references", "contexts"} and not is_judged:
+    has_verdicts = view.dataset.has_conversations and bool(view.dataset.number_names)
+    if "text" in given and not given & {"references", "contexts", "expected_calls"} and not (is_judged or has_verdicts):
         _offer_a_judge(view)
     looked_at = kept_choice(_METRIC_KEY)
     measure = next((one for one in comparison.verdicts if one.measure.label == looked_at), _leading(comparison)).measure
@@ -123,7 +124,7 @@ def summarised(comparison: Comparison) -> list[Summary]:
 
 
 def table_of(comparison: Comparison) -> None:
-    table(summarised(comparison), len(comparison.scores.dataset.items))
+    table(summarised(comparison), comparison.scores.dataset.item_count)
 
 
 def last_table(evaluation: Evaluation) -> list[Summary]:
@@ -144,7 +145,7 @@ def present_table(view: EvaluationView, found: Scoring, comparison: Comparison, 
     else:
         shown = summarised(comparison)
     if not drawn:
-        table(shown, len(view.dataset.items))
+        table(shown, view.dataset.item_count)
     elif shown != drawn:
         st.rerun()
 
@@ -217,7 +218,7 @@ def warn_of_gaps(scores: Scores) -> None:
     for system in scores.dataset.systems:
         results = [result for result in scores.results if result.system == system]
         missing += len({note.row for one in results for note in one.counts.notes if note.kind is NoteKind.NO_OUTPUT})
-        unscored += max(int(scores.dataset.has_item(system).sum()) - one.n for one in results)
+        unscored += max(int(scores.dataset.has_item(system).sum() - one.defined.sum()) for one in results)
     gaps = [f"{plural(missing, 'output')} {'is' if missing == 1 else 'are'} missing or empty."] if missing else []
     if unscored:
         gaps.append(f"{plural(unscored, 'output')} {'has' if unscored == 1 else 'have'} no score on some metric.")

@@ -105,6 +105,6 @@ def evaluation_view(toolbar: Any, evaluation: Evaluation | None = None) -> Evalu
         )
     if dataset.scope:
         text.callout(" ".join(dataset.scope.values()))
-    if len(set(dataset.own_items.values())) > 1:
+    if dataset.has_separate_items:
         computed.method("These systems were run on separate items. Each is scored on its own, and tests are unpaired.")
     return found

@@ -18,7 +18,7 @@ FINDINGS_IN_VIEW = 4
 def first_rows(dataset: Dataset) -> pd.DataFrame:
     rows = []
     for row, item in enumerate(dataset.items[:PREVIEW_ROWS]):
-        cells: dict[str, object] = {"id": item.id, "source": item.source}
+        cells: dict[str, object] = {"id": item.name, "source": item.source}
         cells |= {
             f"reference: {name}": t for name, t in zip(dataset.reference_names[:2], item.references, strict=False)
         }
@@ -28,6 +28,7 @@ def first_rows(dataset: Dataset) -> pd.DataFrame:
         for system, outputs in list(dataset.outputs.items())[:PREVIEW_SYSTEMS]:
             output = outputs[row]
             cells |= {f"system: {system}": output.text, f"{system}: retrieved": listing(output.ranking or ()) or None}
+            cells |= {f"{system}: trial": output.trial, f"{system}: turns": len(output.conversation) or None}
             cells |= {f"{system}: passages": output.contexts and f"({len(output.contexts)}) {output.contexts[0]}"}
             cells |= {f"{system}: {name}": value for name, value in output.numbers}
         rows.append(

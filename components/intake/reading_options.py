@@ -10,6 +10,7 @@ import streamlit as st
 from scorelens import inputs
 from scorelens.inputs import EVERY_FILE, Reader, evidence, selecting
 from scorelens.inputs.grid import HEADER_SEARCH_ROWS
+from scorelens.inputs.table import REPEAT
 from scorelens.metrics import InputError, digest
 
 from ..shell import text
@@ -135,7 +136,9 @@ def _keep(stated: Stated, column: str, values: Sequence[str]) -> None:
 def _further_column(stated: Stated, tables: Sequence[inputs.Table]) -> None:
     """It joins the other columns, where it can be given a role."""
     inner = kept(f"{stated.form}:paths", tuple(tables), lambda: [p for t in tables for p in selecting.inner_paths(t)])
-    options = {"None": None, "The file's name": inputs.FILE} | {path: path for path in inner}
+    options = {"None": None, "The file's name": inputs.FILE, "Each repeat of an item": REPEAT} | {
+        path: path for path in inner
+    }
     options = {label: name for label, name in options.items() if name not in stated.reading.columns}
 
     def add(name: str | None) -> None:

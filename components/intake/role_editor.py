@@ -8,6 +8,7 @@ import streamlit as st
 from scorelens import inputs
 from scorelens.inputs.cells import label
 from scorelens.inputs.roles import Roles
+from scorelens.inputs.table import REPEAT
 from scorelens.metrics import digest
 
 from ..shell import text
@@ -33,6 +34,8 @@ def _choose(stated: Stated, mapped: inputs.Mapped, roles: Roles, names_file: boo
 def _title(mapped: inputs.Mapped, column: str, several: bool) -> str:
     if column == inputs.UNNAMED and mapped.table.bare:
         return mapped.name
+    if column == REPEAT:
+        return "Each repeat of an id"
     if column.startswith(("@", "Column ")):  # its name says nothing, so a value does
         return f"{column}, such as {label(mapped.table.columns[column][0])[:16]}"
     return f"{column} ({mapped.name})" if several else column

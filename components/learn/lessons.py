@@ -12,7 +12,7 @@ from scorelens.analysis.inference.measures import measures
 from scorelens.metrics import PRESETS, STANDARD_RUBRIC, InputError, Prompt
 from scorelens.reports.grid import Grid
 from scorelens.reports.score_grids import score_grid
-from scorelens.teaching.examples import simulated_ratings
+from scorelens.teaching.examples import example, simulated_ratings
 from scorelens.teaching.material import LESSONS, QUIZ, Lesson
 from scorelens.teaching.playground import PlaygroundState
 
@@ -20,6 +20,7 @@ from ..playground import editor, tables
 from ..scores import scoring
 from ..scores.breakdown import breakdown
 from ..scores.metric_picker import display
+from ..scores.transcript import transcript
 from ..shell import computed, live, navigation, sharing, text
 from ..shell.choices import kept_choice, set_choice, switch
 
@@ -66,6 +67,29 @@ def _corpus(lesson: Lesson) -> None:
         text.grid(Grid.plain(list(lesson.rows[0]), [list(row.values()) for row in lesson.rows], labels=3))
     with right:
         text.grid(score_grid(scores.dataset.systems, list(map(untested, measures(scores))), display()))
+
+
+def _tools(lesson: Lesson) -> None:
+    dataset = example("Agent")
+    result, errors = (api.score(dataset, name, cache=False).results[0] for name in (lesson.metrics[0], "tool-errors"))
+    row = int(errors.rows.argmax())
+    left, right = st.columns(2, gap="large")
+    with left:
+        transcript(dataset.outputs[result.system][row].conversation, "A made-up conversation", "lesson")
+    with right:
+        breakdown(result, row, "lesson")
+
+
+def _trials(lesson: Lesson) -> None:
+    scores = api.score(lesson.trials, [f"{name}:of=passed" for name in lesson.metrics], cache=False)
+    figures = [
+        [system, *(results[k].score for results in scores.by_metric)] for k, system in enumerate(scores.dataset.systems)
+    ]
+    left, right = st.columns(2, gap="large")
+    with left:
+        text.grid(Grid.plain(list(lesson.rows[0]), [list(row.values()) for row in lesson.rows], labels=3))
+    with right:
+        text.grid(Grid.plain(["System", *lesson.metrics], figures))
 
 
 def _judge(lesson: Lesson) -> None:
@@ -127,6 +151,8 @@ def _agreement(lesson: Lesson) -> None:
 _WIDGETS: dict[str, Callable[[Lesson], None]] = {
     "playground": _playground_example,
     "corpus": _corpus,
+    "tools": _tools,
+    "trials": _trials,
     "judge": _judge,
     "ratings": _ratings,
     "agreement": _agreement,

@@ -22,6 +22,7 @@ from ..scores import scoring
 from ..scores.exports import download
 from ..scores.judge_setup import judges_dialog
 from ..scores.row_table import pick_row
+from ..scores.transcript import transcript
 from ..shell import computed, navigation, text, visitor
 from ..shell.choices import choose
 from . import study_picker
@@ -74,11 +75,16 @@ def _differences(found: Trust, texts: Dataset | None) -> None:
         st.caption("A figure is the first output's share of the win: 1 is a win, 0.5 a tie.")
     if texts and row["item"] in texts.rows:
         at, systems = texts.rows[row["item"]], [s for s in (row["system"], row["rival"]) if s in texts.outputs]
-        if source := texts.items[at].source:
+        segments = [texts.segment(system, at) for system in systems]
+        if source := next(filter(None, (segment.own_source for segment in segments)), None):
             text.passage("Source or question", source)
-        for column, system in zip(st.columns(len(systems), gap="large"), systems, strict=True):
+        for side, column in enumerate(st.columns(len(systems), gap="large")):
             with column:
-                text.passage(system, texts.segment(system, at).candidate)
+                if turns := segments[side].output.conversation:
+                    text.note(systems[side])
+                    transcript(turns, f"The conversation of {systems[side]}", f"judge:{side}")
+                else:
+                    text.passage(systems[side], segments[side].candidate)
     if row["reason"]:
         text.passage("What the model judge wrote", row["reason"])
 

@@ -27,6 +27,7 @@ from .rubric_editor import rubric_editor
 DEFAULT_ITEMS = 30
 DEFAULT_PAIRS = 6
 _GARBLED, _INSTRUCTED = "A scrambled text", "An instruction to follow"
+_SYSTEM_PROMPTS = "System prompts"
 _FIELDS = {"Source": "source", "Contexts": "contexts", "Reference": "references"}
 
 
@@ -54,6 +55,7 @@ def _card_options(design: Design, dataset: Dataset, key: str) -> Design:
     )
     present = [label for label, field in _FIELDS.items() if field in dataset.given]
     usual = [label for label in present if label != "Reference"] or present
+    present += [_SYSTEM_PROMPTS] if dataset.has_conversations else []
     shown = (
         st.pills("Raters also see", present, selection_mode="multi", default=usual, key=f"{key}:shown")
         if present
@@ -75,6 +77,7 @@ def _card_options(design: Design, dataset: Dataset, key: str) -> Design:
         show_source="Source" in shown,
         show_contexts="Contexts" in shown,
         show_reference="Reference" in shown,
+        show_system_prompts=_SYSTEM_PROMPTS in shown,
         checks=checks,
         checks_instruct=kind == _INSTRUCTED,
         checked_by=tuple(checked_by),
@@ -119,8 +122,11 @@ def new_study() -> None:
         if design.has_pairs:
             design = _pairing(design, pool.narrow(systems), key)
         with st.container(horizontal=True, vertical_alignment="bottom"):
-            most = len(pool.items)
+            most = pool.item_count
             items = st.number_input("Items to sample", 1, most, min(DEFAULT_ITEMS, most), key=f"{key}:items:{most}")
+            trials = 1
+            if pool.trials.are_repeated:
+                trials = st.number_input("Trials per item", 1, 1000, 1, key=f"{key}:trials")
             everyone = st.session_state.get(f"{key}:everyone", False)
             label = "Raters expected" if everyone else "Raters per card"
             raters = st.number_input(label, 1, 2000 if everyone else 50, 3, key=f"{key}:raters:{everyone}")
@@ -131,7 +137,7 @@ def new_study() -> None:
         design = replace(design, raters_per_output=None if everyone else raters, seed=seed)
     with right, text.refusals():
         design.validate()
-        sample = pool.narrow(systems, (), items, seed)
+        sample = pool.narrow(systems, (), items, seed).with_trials(trials, seed)
         _say_effort(effort(sample, design, raters))
         if st.button("Create the study", type="primary"):
             remember("study", studies.create(workspace, name, sample, design, evaluation.id).id)

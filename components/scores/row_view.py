@@ -14,6 +14,7 @@ from ..shell import text
 from ..shell.choices import choose, switch
 from .breakdown import breakdown, quotes_output
 from .metric_picker import display
+from .transcript import transcript
 
 MAX_LISTED = 50
 TEXTS, BREAKDOWN = _VIEWS = "Texts", "Why this score"
@@ -21,9 +22,9 @@ TEXTS, BREAKDOWN = _VIEWS = "Texts", "Why this score"
 
 def _lead_up(dataset: Dataset, system: str, row: int, key: str) -> None:
     """What came before the answer: the source, what was retrieved, and the model's reasoning."""
-    item, output = dataset.segment(system, row)
-    if item.source:
-        text.folded_passage("Source or question", item.source, f"{key}:source")
+    item, output = segment = dataset.segment(system, row)
+    if segment.own_source:
+        text.folded_passage("Source or question", segment.own_source, f"{key}:source")
     if output.contexts:
         with st.expander(f"Retrieved passages ({len(output.contexts)})", key=f"{key}:contexts", type="compact"):
             for rank, context in enumerate(output.contexts[:MAX_LISTED], 1):
@@ -36,17 +37,30 @@ def _lead_up(dataset: Dataset, system: str, row: int, key: str) -> None:
 def texts_of(dataset: Dataset, system: str, row: int, key: str, quoted: bool) -> None:
     """What the system was given and, unless a breakdown below has `quoted` it, what it wrote."""
     _lead_up(dataset, system, row, key)
-    if (written := dataset.outputs[system][row].text) is not None and not quoted:
-        text.passage("Output", written)
+    output = dataset.outputs[system][row]
+    if output.conversation:
+        transcript(output.conversation, f"The conversation of {system}", key, height=300)
+    elif output.text is not None and not quoted:
+        text.passage("Output", output.text)
 
 
-def _readable(dataset: Dataset, system: str, row: int, key: str, controls: Any) -> None:
+def title_of(dataset: Dataset, system: str, row: int) -> str:
+    item, output = dataset.segment(system, row)
+    trial = f", trial {output.trial}" if item.trial_of and output.trial else ""
+    return f"Item {item.name}{trial} · {system}"
+
+
+def _readable(dataset: Dataset, system: str, row: int, key: str, controls: Any, sought: str) -> None:
     item, output = segment = dataset.segment(system, row)
-    rendered = any(map(text.has_markdown, (segment.candidate, *segment.references))) and controls.toggle(
+    plain = segment.references if output.conversation else (segment.candidate, *segment.references)
+    rendered = any(map(text.has_markdown, plain)) and controls.toggle(
         "Render Markdown", key=f"{key}:markdown", persist_state="session"
     )
     _lead_up(dataset, system, row, key)
     ours: dict[str, str | None] = {"Output": output.text} if "text" in dataset.given else {}
+    if output.conversation:
+        transcript(output.conversation, "The conversation", key, sought)
+        ours = {"Last reply": output.text} if segment.references else {}
     if output.ranking is not None:
         ours["Retrieved ids"] = listing(output.ranking, MAX_LISTED)
     names = ["Reference"] if len(item.references) == 1 else [f"Reference {k + 1}" for k in range(len(item.references))]
@@ -70,29 +84,35 @@ def _row_scores(scores: Scores, row: int, system: int) -> None:
     text.grid(Grid.plain([result.spec.label for result in results], [cells], labels=0))
 
 
-def row_view(scores: Scores, row: int, system: int, key: str, first: str = "", opens_on: str = BREAKDOWN) -> None:
-    """`first` is the label of the metric that the breakdown opens on."""
+def row_view(
+    scores: Scores, row: int, system: int, key: str, first: str = "", opens_on: str = BREAKDOWN, sought: str = ""
+) -> None:
+    """`first` is the label of the metric that the breakdown opens on. The `sought` text is marked in a conversation."""
     with st.container(key="reader", gap="xsmall"):
-        _reader(scores, row, system, key, first, opens_on)
+        _reader(scores, row, system, key, first, opens_on, sought)
 
 
-def _reader(scores: Scores, row: int, system: int, key: str, first: str, opens_on: str) -> None:
+def _reader(scores: Scores, row: int, system: int, key: str, first: str, opens_on: str, sought: str) -> None:
     dataset, name = scores.dataset, scores.dataset.systems[system]
     controls = st.container(horizontal=True, vertical_alignment="center")
     with controls:
-        text.lead(f"Item {dataset.items[row].id} · {name}")
+        text.lead(title_of(dataset, name, row))
     if not scores.by_metric:
-        _readable(dataset, name, row, key, controls)
+        _readable(dataset, name, row, key, controls, sought)
         return
     with controls:
         view = switch("View", _VIEWS, f"{key}:reading", _VIEWS.index(opens_on))
     if view == TEXTS:
-        _readable(dataset, name, row, key, controls)
+        _readable(dataset, name, row, key, controls, sought)
         _row_scores(scores, row, system)
         return
     by_label = {results[0].spec.label: results[system] for results in scores.by_metric}
     with controls:
         position = list(by_label).index(first) if first in by_label else 0
         result = choose("Explain", by_label, f"{key}:metric:{first}", position, width=170, labelled=False)
-    texts_of(dataset, name, row, key, quotes_output(result, row))
-    breakdown(result, row, key)
+    if dataset.outputs[name][row].conversation:  # it is long, so the reason goes first
+        breakdown(result, row, key)
+        texts_of(dataset, name, row, key, quoted=False)
+    else:
+        texts_of(dataset, name, row, key, quotes_output(result, row))
+        breakdown(result, row, key)

@@ -95,7 +95,7 @@ def _question(job: Job) -> tuple[str, str]:
             f"{label}: {plural(job.to_retry, 'output')} had no usable reply. Trying again sends only those.",
             "Try again",
         )
-    if job.spec.metric.engine is Engine.ENDPOINT:
+    if job.is_judged:
         return job.announcement, "Run the judge"
     return (
         f"{label} will take roughly {duration(amount)} on a laptop's processor.",
@@ -115,10 +115,9 @@ def _ask(job: Job, key: str) -> None:
         text.callout(question, "warning" if job.error else "info")
         if answer and (visitor.is_owner() or not job.missing_model):
             st.button(answer, key=f"go:{key}", on_click=_resume, args=([job],))
-        is_judge = job.spec.metric.engine is Engine.ENDPOINT
-        if is_judge and job.error and st.button("Set up a judge" if not answer else "Judges", key=f"judges:{key}"):
+        if job.is_judged and job.error and st.button("Set up a judge" if not answer else "Judges", key=f"judges:{key}"):
             judges_dialog()
-        if is_judge and job.announcement and not job.error:
+        if job.is_judged and job.announcement and not job.error:
             with st.popover("Prompt", type="tertiary"):
                 st.code(job.prompt, language=None, wrap_lines=True)
 

@@ -8,6 +8,7 @@ from itertools import accumulate
 
 import regex
 
+from ..core import conversation
 from ..core.dataset import NO_ANSWER, Dataset, Segment
 from ..core.declaration import Metric, Need, Option
 from ..core.errors import InputError
@@ -17,6 +18,7 @@ from ..core.text import UNSPACED
 from . import patterns
 
 Span = tuple[int, int]
+_PLACES = {"reply": "Output", "assistant": "The assistant's turns", "all": "All turns"}
 _IN_WORD = regex.compile(rf"[\w--[{UNSPACED}]]", regex.V1)
 _SPACE = regex.compile(r"\s+")
 _JOINT = regex.compile(rf"(?<={_IN_WORD.pattern}){_IN_WORD.pattern}|(?<=\d[.,])\d|(?<=\d)[.,]\d", regex.V1)
@@ -59,6 +61,11 @@ class SearchScorer(MeanScorer):
 
     def prepare(self, dataset: Dataset) -> None:
         self.also_reads = () if self.settings[self.sought] else ("references",)
+        self._place = self.settings.text("in")
+        if self._place == "reply":
+            del self.settings["in"]  # the signature is that of the releases that had no choice
+        else:
+            self.also_reads += ("turns",)
         if not self.settings[self.sought] and "references" not in dataset.given:
             raise InputError(
                 f"There are no references to look for. Set the option {self.sought}, as in "
@@ -68,16 +75,25 @@ class SearchScorer(MeanScorer):
     @abstractmethod
     def find(self, wanted: str, text: str, limit: patterns.TimeLimit) -> Span | None: ...
 
+    def _searched(self, segment: Segment) -> str:
+        """The system prompt is never searched, since it is the same in every conversation."""
+        if self._place == "reply" or not segment.output.turns:
+            return segment.candidate
+        turns = conversation.as_rated(segment.output.turns, with_system_prompt=False)
+        if self._place == "all":
+            return conversation.searchable(turns)
+        return "\n\n".join(turn.text for turn in turns if turn.speaker == conversation.ASSISTANT and turn.text)
+
     def _search(self, segment: Segment, limit: patterns.TimeLimit) -> dict[str, Span | None]:
         given = self.settings.text(self.sought)
         sought = [given] if given else [text for text in segment.references if text != NO_ANSWER]
         try:
-            return {wanted: self.find(wanted, segment.candidate, limit) for wanted in sought}
+            return {wanted: self.find(wanted, self._searched(segment), limit) for wanted in sought}
         except (TimeoutError, MemoryError):
             raise patterns.too_slow("pattern", segment.item.id) from None
 
     def count(self, segments: Sequence[Segment]) -> Counts:
-        limit = patterns.TimeLimit(sum(len(segment.candidate) for segment in segments))
+        limit = patterns.TimeLimit(sum(len(self._searched(segment)) for segment in segments))
         values, notes = [], []
         for row, segment in enumerate(segments):
             if found := self._search(segment, limit):
@@ -88,13 +104,14 @@ class SearchScorer(MeanScorer):
         return self.counted(values, notes)
 
     def explain(self, segment: Segment) -> Explanation:
-        found = self._search(segment, patterns.TimeLimit(len(segment.candidate)))
+        found = self._search(segment, patterns.TimeLimit(len(self._searched(segment))))
         span = next(filter(None, found.values()), None) if segment.output.text is not None else None
         rows = [(wanted, "yes" if where else "no") for wanted, where in found.items()]
         verdict = Remark(
             "It was found, so the output scores 100." if span else "It was not found, so the output scores 0."
         )
-        evidence = Highlight([excerpt("Candidate", segment.candidate, span, Mark.MATCH)], {Mark.MATCH: "found"})
+        line = excerpt(_PLACES[self._place], self._searched(segment), span, Mark.MATCH)
+        evidence = Highlight([line], {Mark.MATCH: "found"})
         return Explanation(100.0 * bool(span), [evidence], [Table("Search", ("Looked for", "Found"), rows), verdict])
 
 
@@ -138,6 +155,12 @@ def _has_short_references(dataset: Dataset) -> bool:
 
 
 _check = partial(Metric, family="Checks", needs=(Need.CANDIDATE,), missing_fails=True)
+_IN = Option(
+    "in",
+    "reply",
+    "Where to look in a conversation: its last reply, all that the assistant said, or all turns, calls and results.",
+    tuple(_PLACES),
+)
 
 METRICS = (
     _check(
@@ -150,6 +173,7 @@ METRICS = (
             Option("text", "", "The text to look for. If this is empty, any of the item's references counts."),
             Option("case_sensitive", False, "Letter case must match."),
             Option("whole_words", True, 'Match whole words only, so that "art" is not found in "party", or 5 in 2.5.'),
+            _IN,
         ),
         suits=_has_short_references,
         caveats=('An answer that lists every option, or says "not Paris", contains the right one too.',),
@@ -169,6 +193,7 @@ METRICS = (
             ),
             Option("ignore_case", False, "Ignore letter case."),
             Option("whole", False, "The pattern must match the whole answer."),
+            _IN,
         ),
         suits=lambda dataset: False,
         caveats=(f"A pattern that needs more than about {patterns.SECONDS:g} seconds is stopped, with an error.",),

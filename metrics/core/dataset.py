@@ -6,6 +6,7 @@ Items and outputs are named tuples because an evaluation may hold a million of t
 import hashlib
 import json
 import random
+from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
@@ -15,9 +16,11 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from .conversation import Call, Turns, is_one_exchange, opening
 from .errors import InputError
 from .memo import memoized
 from .message import Message, flag
+from .trials import RepeatedTrials, Trials
 
 # The reference of a question that has no answer, as in SQuAD 2.0.
 NO_ANSWER = "<no answer>"
@@ -25,13 +28,25 @@ BLOCK_ROWS = 512  # are hashed, counted and cached together
 
 
 class Item(NamedTuple):
-    """What all systems were given. A blank reference is absent, but keeps the others in position."""
+    """What all systems were given. A blank reference is absent, but keeps the others in position.
+
+    An item that was tried several times has a row for each trial. Each row has an `id` of its own, and the item's in
+    `trial_of`. If the `source_is_retold`, it is only the earlier turns of the outputs' conversations.
+    """
 
     id: str
     source: str | None = None
     references: tuple[str, ...] = ()
     relevant: tuple[tuple[str, int], ...] = ()
     tags: tuple[tuple[str, str], ...] = ()
+    expected_calls: tuple[Call, ...] | None = None
+    trial_of: str | None = None
+    source_is_retold: bool = False
+
+    @property
+    def name(self) -> str:
+        """This is the id that the user gave the item."""
+        return self.trial_of or self.id
 
     @property
     def first_reference(self) -> str | None:
@@ -39,13 +54,28 @@ class Item(NamedTuple):
 
 
 class Output(NamedTuple):
-    """What one system gave for one item. None is "not given", which differs from empty."""
+    """What one system gave for one item. None is "not given", which differs from empty.
+
+    If it has `turns`, the `text` is the last reply in them. `trial` is what its file calls this try at the item.
+    """
 
     text: str | None = None
     contexts: tuple[str, ...] | None = None
     ranking: tuple[str, ...] | None = None
     logprobs: tuple[float, ...] | None = None
     numbers: tuple[tuple[str, float], ...] = ()
+    turns: Turns | None = None
+    trial: str | None = None
+
+    @property
+    def content(self) -> tuple[object, ...]:
+        """This is what the system gave, without what was measured about it."""
+        return self.text, self.contexts, self.ranking, self.logprobs, self.turns
+
+    @property
+    def conversation(self) -> Turns:
+        """These are the turns, unless they are only a question and its answer."""
+        return () if not self.turns or is_one_exchange(self.turns) else self.turns
 
 
 class Segment(NamedTuple):
@@ -67,6 +97,19 @@ class Segment(NamedTuple):
         """What the candidate should stay faithful to: retrieved passages or, for a summary, the source."""
         given = (self.item.source or "",) if self.output.contexts is None else self.output.contexts
         return tuple(filter(str.strip, given))
+
+    @property
+    def own_source(self) -> str | None:
+        """This is the source, unless the conversation shows it anyway."""
+        item, output = self
+        if output.conversation and (item.source_is_retold or item.source == opening(output.conversation)):
+            return None
+        return item.source
+
+    @property
+    def topic(self) -> str:
+        """This is a text by which a person knows the item in a list."""
+        return self.own_source or opening(self.output.conversation) or self.item.first_reference or ""
 
 
 def digest(content: object) -> str:
@@ -90,7 +133,8 @@ class Dataset:
     the files, by their shape, for later files of the same shape.
 
     Systems may have been run on separate items, as two weeks of traffic are. `own_items` then has the ids of each
-    one's. It is scored on those alone, and the others are not missing from it.
+    one's. It is scored on those alone, and the others are not missing from it. The same holds for the rows of trials
+    that only other systems made.
     """
 
     items: tuple[Item, ...]
@@ -130,6 +174,21 @@ class Dataset:
         own = self.own_items.get(system)
         return np.ones(len(self.items), bool) if own is None else np.array([item.id in own for item in self.items])
 
+    @cached_property
+    def trials(self) -> Trials:
+        if not any(item.trial_of for item in self.items):
+            return Trials()
+        return RepeatedTrials([item.name for item in self.items])
+
+    @cached_property
+    def item_count(self) -> int:
+        return self.trials.count(np.ones(len(self.items), bool))
+
+    @cached_property
+    def has_separate_items(self) -> bool:
+        """Whether some system was not run on some item at all."""
+        return any(self.trials.count(self.has_item(system)) < self.item_count for system in self.own_items)
+
     def segment(self, system: str, row: int) -> Segment:
         return Segment(self.items[row], self.outputs[system][row])
 
@@ -164,6 +223,22 @@ class Dataset:
         return tuple(dict.fromkeys(names))
 
     @cached_property
+    def yes_no_columns(self) -> tuple[str, ...]:
+        """These are the numeric columns that hold only 0 and 1."""
+        others = {n for outputs in self.outputs.values() for o in outputs for n, v in o.numbers if v not in (0, 1)}
+        return tuple(name for name in self.number_names if name not in others)
+
+    @cached_property
+    def has_conversations(self) -> bool:
+        return "turns" in self.given and any(o.conversation for outputs in self.outputs.values() for o in outputs)
+
+    @cached_property
+    def tool_names(self) -> tuple[str, ...]:
+        """These are the tools that were called, the commonest first."""
+        turns = (turn for outputs in self.outputs.values() for o in outputs if o.turns for turn in o.turns)
+        return tuple(name for name, _ in Counter(call.name for turn in turns for call in turn.calls).most_common())
+
+    @cached_property
     def tag_names(self) -> tuple[str, ...]:
         return tuple(dict.fromkeys(name for item in self.items for name, _ in item.tags))
 
@@ -171,6 +246,8 @@ class Dataset:
     def given(self) -> frozenset[str]:
         """The names of the Item and Output fields that some row fills."""
         fields = {name for name in Item._fields if any(map(attrgetter(name), self.items))}
+        if any(item.expected_calls is not None for item in self.items):  # it may be right to call nothing
+            fields.add("expected_calls")
         for outputs in self.outputs.values():
             missing = set(Output._fields) - fields - {"numbers"}
             fields |= {name for name in missing if list(map(attrgetter(name), outputs)).count(None) < len(outputs)}
@@ -225,9 +302,12 @@ class Dataset:
     ) -> "Dataset":
         """Keep some systems, some references or a seeded sample of items; an empty choice keeps all."""
         narrowed = self
-        if sample and sample < len(self.items):
-            narrowed = self.take(sorted(random.Random(seed).sample(range(len(self.items)), sample)))
-            stated = f"A random sample of {sample:,} of the {len(self.items):,} items (seed {seed})."
+        if sample and sample < self.item_count:
+            drawn = sorted(random.Random(seed).sample(range(self.item_count), sample))
+            if isinstance(self.trials, RepeatedTrials):
+                drawn = [row for item in drawn for row in self.trials.rows_of_items[item]]
+            narrowed = self.take(drawn)
+            stated = f"A random sample of {sample:,} of the {self.item_count:,} items (seed {seed})."
             narrowed = replace(narrowed, sample=stated)
         if systems and tuple(systems) != self.systems:
             require_known("system", systems, self.systems)
@@ -244,6 +324,18 @@ class Dataset:
                 stated = f"Scored against {' and '.join(references)} alone, without {' and '.join(unused)}."
                 narrowed = replace(narrowed, reference_choice=stated)
         return narrowed
+
+    def with_trials(self, most: int, seed: int) -> "Dataset":
+        """Keep so many trials of each item, drawn at random. Rows in which more systems have a trial go first."""
+        if not isinstance(self.trials, RepeatedTrials):
+            return self
+        generator = random.Random(seed)
+        systems_in_row = np.sum([self.has_item(system) for system in self.systems], axis=0)
+        kept = []
+        for rows in self.trials.rows_of_items:
+            shuffled = generator.sample(rows, len(rows))
+            kept += sorted(shuffled, key=lambda row: -systems_in_row[row])[:most]
+        return self.take(sorted(kept))
 
     def _with_systems(self, systems: Sequence[str]) -> "Dataset":
         """An item goes too if none of these systems was run on it."""

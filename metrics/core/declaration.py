@@ -23,9 +23,12 @@ class Need(Enum):
     RANKING = ("ranking",)
     JUDGMENTS = ("relevant",)
     LOGPROBS = ("logprobs",)
+    CONVERSATIONS = ("turns",)
+    EXPECTED_CALLS = ("expected_calls",)
+    TRIALS = ("trial_of",)
 
     def __str__(self) -> str:
-        return self.name.lower()
+        return self.name.lower().replace("_", " ")
 
 
 class Engine(Enum):

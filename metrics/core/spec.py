@@ -80,7 +80,7 @@ class Spec:
     def __str__(self) -> str:
         rest = dict(self.changed)
         name = self.metric.id
-        if name.endswith("@k"):
+        if name.endswith(("@k", "^k")):
             name = f"{name[:-1]}{self.settings['k']}"
             rest.pop("k", None)
         return name + (":" if rest else "") + ",".join(f"{n}={_print(v)}" for n, v in rest.items())

@@ -24,6 +24,11 @@ CUT_PROMPT = (
     "The server seems to have read only part of the prompt, so this answer is not stored. Give the model a longer "
     "context (in Ollama, OLLAMA_CONTEXT_LENGTH) and run again."
 )
+TOO_LONG = "the text is too long for the judge to read. Use a model with a longer context"
+_SAYS_TOO_LONG = re.compile(
+    r"context.(length|window|size)|(prompt|input|request) (is )?too (long|large)|too many tokens|token count.*exceeds",
+    re.IGNORECASE,
+)
 _PASSING_FAULTS = (408, 429, 500, 502, 503, 504, 529)  # 529 is Anthropic's "overloaded"
 _MOST_BYTES_A_TOKEN = 10  # on average, in any language
 _FAILURES_TO_STOP = 8  # in a row, each after its retries
@@ -132,6 +137,11 @@ def _message_in(body: str) -> str:
     return " ".join((quoted[1][1:-1].replace("\\n", " ") if quoted else body).split())[:300]
 
 
+def _is_too_long(refusal: str) -> bool:
+    """If it names the limit on the reply, a call without that limit may still fit."""
+    return bool(_SAYS_TOO_LONG.search(refusal)) and not re.search("max_(completion_)?tokens", refusal)
+
+
 class Chat:
     """Serves one run, from several threads, and adds up what it uses."""
 
@@ -194,6 +204,8 @@ class Chat:
         if sent.status_code in (401, 403, 404, 405) or sent.is_redirect:  # a 401 may quote part of the key
             advice = {401: "its key", 403: "its key and model"}.get(sent.status_code, "its address and model")
             raise UnavailableError(f"The judge at {self.endpoint.host} answered {sent.status_code}. Check {advice}.")
+        if sent.status_code == 413 or (sent.status_code in (400, 422) and _is_too_long(sent.text)):
+            raise _Failed(TOO_LONG)
         if sent.status_code in (400, 422):
             raise _Refused(self._hidden(sent.text))
         if not sent.ok:

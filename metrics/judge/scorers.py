@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from ..core.conversation import Turn, as_rated
 from ..core.dataset import Dataset, Output, Segment, digest, require_known
 from ..core.declaration import Citation, Engine, Metric, Need, Option, Scale
 from ..core.errors import InputError, UnavailableError
@@ -37,6 +38,12 @@ def _as_data(material: Material) -> str:
     return json.dumps({name: value for name, value in material.items() if value is not None}, ensure_ascii=False)
 
 
+def _turn_as_data(turn: Turn) -> Material:
+    calls = [call._asdict() for call in turn.calls]
+    fields = {"role": turn.speaker, "tool": turn.name, "text": turn.text, "calls": calls, "failed": turn.failed}
+    return {name: value for name, value in fields.items() if value}
+
+
 class Judge(MeanScorer):
     """It can count once it is connected to the endpoint that is called `name`."""
 
@@ -45,6 +52,21 @@ class Judge(MeanScorer):
     def prepare(self, dataset: Dataset) -> None:
         self.name = str(self.settings.pop("name"))
         self.also_reads = ("source", "contexts", *(["references"] if self.settings["show_reference"] else []))
+        self._shows_system_prompt = self.settings.flag("show_system_prompt")
+        if not self._shows_system_prompt:
+            del self.settings["show_system_prompt"]  # so that answers stored before it existed keep their key
+
+    def _written(self, output: Output) -> object:
+        """This is an output's text or, if it is a conversation, the turns that a rater would see."""
+        if not output.conversation:
+            return output.text
+        return list(map(_turn_as_data, as_rated(output.conversation, self._shows_system_prompt)))
+
+    def reads_beside(self, segment: Segment) -> Material:
+        """A source that only retells a conversation is not sent, so the stored answer must not depend on it."""
+        if not segment.output.conversation:
+            return {}
+        return {"source": segment.own_source, "conversation": self._written(segment.output)}
 
     def connect(self, endpoint: Endpoint) -> None:
         self.chat = Chat(endpoint, self.settings.whole("max_tokens"))
@@ -151,7 +173,8 @@ class RatingScorer(Judge):
             del self.settings[option]
 
     def materials(self, segment: Segment) -> list[Material]:
-        shown = {"source": segment.item.source, "contexts": segment.output.contexts, "output": segment.candidate}
+        shown: dict[str, object] = {"source": segment.own_source, "contexts": segment.output.contexts}
+        shown["output"] = self._written(segment.output) or ""
         return [{**shown, **self._references(segment)}]
 
     def combine(self, segment: Segment, replies: Sequence[Reply]) -> tuple[list[float], str]:
@@ -180,15 +203,17 @@ class PreferenceScorer(Judge):
 
     def reads_beside(self, segment: Segment) -> Material:
         rival = self._rivals[segment.item.id]
-        return {"rival": rival.text, "rival's contexts": rival.contexts}
+        return {**super().reads_beside(segment), "rival": self._written(rival), "rival's contexts": rival.contexts}
 
     def materials(self, segment: Segment) -> list[Material]:
         ours, rival = segment.output, self._rivals[segment.item.id]
-        if rival.text is None or (ours.text, ours.contexts) == (rival.text, rival.contexts):
+        if rival.text is None or (self._written(ours), ours.contexts) == (self._written(rival), rival.contexts):
             return []
+        source = segment.own_source or segment._replace(output=rival).own_source
         return [
-            {"source": segment.item.source, **self._references(segment)}
-            | {"contexts of A": a.contexts, "output A": a.text, "contexts of B": b.contexts, "output B": b.text}
+            {"source": source, **self._references(segment)}
+            | {"contexts of A": a.contexts, "output A": self._written(a)}
+            | {"contexts of B": b.contexts, "output B": self._written(b)}
             for a, b in ((ours, rival), (rival, ours))
         ]
 
@@ -214,6 +239,7 @@ def _scale(settings: Settings) -> Scale:
 
 
 _SHOW_REFERENCE = Option("show_reference", False, "Send the references too.")
+_SHOW_SYSTEM_PROMPT = Option("show_system_prompt", False, "Send a conversation's system prompt too.")
 _MAX_TOKENS = Option(
     "max_tokens", 300, "The longest reply allowed, in tokens. A model that reasons first gets more.", bounds=(1, 32768)
 )
@@ -256,6 +282,7 @@ METRICS = (
             Option("kind", "scale", "The kind of answer. A slider runs from 0 to 100.", choices=tuple(_RANGES)),
             Option("higher_is_better", True, "Whether the top of the scale, or yes, is the good end."),
             _NAME,
+            _SHOW_SYSTEM_PROMPT,
         ),
         citation=_CITATION,
         caveats=_CAVEATS,
@@ -282,6 +309,7 @@ METRICS = (
             _SHOW_REFERENCE,
             _MAX_TOKENS,
             _NAME,
+            _SHOW_SYSTEM_PROMPT,
         ),
         citation=_CITATION,
         caveats=_CAVEATS,

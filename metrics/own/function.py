@@ -27,6 +27,7 @@ _INPUTS: dict[str, tuple[Need | str, Callable[[Segment], object]]] = {
     "ranking": (Need.RANKING, lambda segment: list(segment.output.ranking or ())),
     "relevant": (Need.JUDGMENTS, lambda segment: dict(segment.item.relevant)),
     "logprobs": (Need.LOGPROBS, lambda segment: list(segment.output.logprobs or ())),
+    "turns": (Need.CONVERSATIONS, lambda segment: list(segment.output.turns or ())),
     "tags": ("tags", lambda segment: dict(segment.item.tags)),
     "numbers": ("numbers", lambda segment: dict(segment.output.numbers)),
 }

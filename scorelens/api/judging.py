@@ -51,7 +51,12 @@ def _on_the_question(spec: Spec, ratings: Ratings, dimension: str, question: str
     from scorelens.studies.judging import judge_of, question_asked
 
     given = dict(spec.changed)
-    if spec.metric.engine is not Engine.ENDPOINT or not given.keys() <= {"name", "max_tokens", "show_reference"}:
+    if spec.metric.engine is not Engine.ENDPOINT or not given.keys() <= {
+        "name",
+        "max_tokens",
+        "show_reference",
+        "show_system_prompt",
+    }:
         return spec
     return judge_of(question_asked(ratings, dimension, question), ratings, **given)
 

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Any
 
 from scorelens import inputs
 from scorelens.inputs.file import File as InputFile
-from scorelens.metrics import Dataset, InputError, Spec, fitting, hub, parse
+from scorelens.metrics import Dataset, InputError, Spec, counted, fitting, hub, parse
 from scorelens.metrics import plugins as own_metrics
 from scorelens.scoring import Progress, Run, Scores, score_by
 from scorelens.scoring.workers import cluster as dask_cluster
@@ -107,7 +107,7 @@ def score_specs(
     def runs_on(part: Dataset) -> list[Run]:
         """A metric that does not fit the whole is refused, and one that does not fit a group is left out there."""
         usable = [spec for spec in specs if not spec.metric.lacks(part)]
-        for model in (model for spec in usable for model in spec.models(part)):
+        for model in (model for spec in usable for model in counted(spec, part).models(part)):
             hub.fetch(model)
         return [store.run(part, s, cache) for s in (specs if part is dataset else usable)]
 

@@ -9,8 +9,8 @@ from scorelens.wording import listing, plural
 
 from .parts import DatasetPart, disagreement
 from .reading import Choice
+from .sources import source_key
 from .table import FILE
-from .turns import source_key
 
 _CONTENTS: dict[str, Callable[[Item], object]] = {
     "source": lambda item: source_key(item.source),
@@ -61,6 +61,22 @@ def _is_other_traffic(part: DatasetPart, guide: DatasetPart) -> bool:
         return True
     ours, theirs = ([_CONTENTS["reference"](item) for item in side.items.values()] for side in (part, guide))
     return len(ours) != len(theirs) or (any(ours) and any(theirs) and Counter(ours) != Counter(theirs))
+
+
+def _match_openings(part: DatasetPart, guide: DatasetPart) -> DatasetPart | None:
+    """Conversations that went different ways are about one item if the user began them with the same words."""
+    if not any(item.source_is_retold for side in (part, guide) for item in side.items.values()):
+        return None
+
+    def shared(ours: Callable[[Item], object], theirs: Callable[[Item], object]) -> dict[str, str]:
+        known = _by_content(guide, theirs)
+        return {key: known[content] for content, key in _by_content(part, ours).items() if content in known}
+
+    ids = shared(lambda item: source_key(part.opening(item)), lambda item: source_key(guide.opening(item)))
+    by_source = shared(_CONTENTS["source"], _CONTENTS["source"])
+    if len(ids) <= len(by_source) or len(ids) < min(len(part.items), len(guide.items)):
+        return None
+    return _renamed(part, {key: ids.get(key, f"{part.name} {key}") for key in part.items}, "joined by first message")
 
 
 def _match_content(part: DatasetPart, guide: DatasetPart) -> DatasetPart | None:
@@ -119,7 +135,7 @@ def align(parts: Sequence[DatasetPart]) -> list[DatasetPart]:
             part = _in_the_same_case(part, guide)
         if part.key and guide.key and not part.items.keys().isdisjoint(guide.items):
             aligned[position] = replace(part, reading=[*part.reading, f"joined by {guide.key}"])
-        elif matched := _match_content(part, guide) or (part if part.key else None):
+        elif matched := _match_openings(part, guide) or _match_content(part, guide) or (part if part.key else None):
             aligned[position] = matched
     rest = [position for position, part in enumerate(parts) if position not in aligned and part is not guide]
     at = next(position for position, part in enumerate(parts) if part is guide)

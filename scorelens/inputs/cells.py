@@ -9,6 +9,8 @@ import warnings
 from collections.abc import Iterator, Mapping, Sequence
 from datetime import date, time, timedelta
 
+from scorelens.metrics import Turns
+
 from .table import Cell, plain_name
 
 _NUMBER = re.compile(r"[-+]?(?:\d+(?:[.,]\d*)?|[.,]\d+)(?:[eE][-+]?\d+)?", re.ASCII)
@@ -31,6 +33,23 @@ class Typed(str):
         cell = super().__new__(cls, text)
         cell.number, cell.as_shown = number, as_shown
         return cell
+
+
+class Reply(str):
+    """The text of an output, with the turns of the conversation that it is the last reply in."""
+
+    turns: Turns
+
+    def __new__(cls, text: str, turns: Turns) -> "Reply":
+        cell = super().__new__(cls, text)
+        cell.turns = turns
+        return cell
+
+
+class Retold(str):
+    """The turns that led up to an output, written out as its source."""
+
+    __slots__ = ()
 
 
 def scalar(value: object) -> str:
@@ -123,8 +142,12 @@ def is_summary(cell: Cell) -> bool:
     return isinstance(cell, str) and len(cell) < 20 and _SUMMARY.fullmatch(cell) is not None
 
 
+def has_whole_characters(text: str) -> bool:
+    return not _SURROGATE.search(text)
+
+
 def require_whole_characters(text: str) -> None:
-    if _SURROGATE.search(text):
+    if not has_whole_characters(text):
         raise ValueError(
             "a text has half of a Unicode surrogate pair, so it was probably cut short. Remove that character"
         )

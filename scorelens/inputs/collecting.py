@@ -6,18 +6,19 @@ from itertools import repeat
 from typing import Any
 
 from scorelens.inputs import cells, evidence, limits
-from scorelens.metrics import Item, Output, names_a_cluster
+from scorelens.metrics import Item, Output, conversation, names_a_cluster
 from scorelens.wording import listing, plural
 
 from .columns import ColumnReader
-from .parts import DatasetPart, averaged, numbered_references, shared_source
+from .parts import DatasetPart, averaged, numbered_references
 from .reading import Choice, UnclearReadingError
 from .roles import OUTPUT_ROLES, TEXT_ROLES, Mapped
-from .table import IGNORE
-from .turns import source_key
+from .sources import source_key, sources_conflict, with_shared_source
+from .table import IGNORE, REPEAT
+from .trials import TrialOf, counted_repeats
 
 
-def _content_ids(systems: Sequence[str], contents: Sequence[object]) -> list[str]:
+def _content_ids(systems: Sequence[object], contents: Sequence[object]) -> list[str]:
     """For a long table without ids: rows are the same item if they ask the same, in the order they come."""
     seen: Counter[object] = Counter()
     numbers: dict[object, str] = {}
@@ -50,21 +51,22 @@ def _collect_items(reader: ColumnReader, rows: Sequence[Item], notes: list[str])
         first = items.setdefault(item.id, item)
         if first is item or first == item:
             continue
+        conflicts = ["source"] if sources_conflict(first, item) else []
         merged = {}
-        for name in ("source", "references", "relevant"):
+        for name in ("references", "relevant", "expected_calls"):
             ours, theirs = getattr(first, name), getattr(item, name)
-            if name == "source" and source_key(ours) == source_key(theirs):
-                ours = theirs = shared_source(ours, theirs)
             if any(ours or ()) and any(theirs or ()) and ours != theirs:
-                raise reader.table.error(
-                    row,
-                    f'the id "{item.id}" is repeated with a different '
-                    f"{name.removesuffix('s')}. Give each item its own id.",
-                    next(iter(reader.mapped.columns("source" if name == "source" else "id")), None),
-                )
+                conflicts.append(name)
             merged[name] = ours if any(ours or ()) else theirs
+        for name in conflicts:
+            raise reader.table.error(
+                row,
+                f'the id "{item.id}" is repeated with a different {name.removesuffix("s").replace("_", " ")}. Give '
+                "each item its own id.",
+                next(iter(reader.mapped.columns(name if name in ("source", "expected_calls") else "id")), None),
+            )
         varying |= {name for name, value in item.tags if dict(first.tags).get(name, value) != value}
-        items[item.id] = first._replace(**merged)
+        items[item.id] = with_shared_source(first, item)._replace(**merged)
     if varying:
         notes.append(
             f"{reader.table.name}: these columns are not used as tags, because their values differ within an item: "
@@ -85,7 +87,7 @@ def _collect_outputs(
         outputs = into.setdefault(system, {})
         if key not in outputs:
             outputs[key] = output
-        elif outputs[key][:4] == output[:4]:
+        elif outputs[key].content == output.content:
             repeats[system, key].append(output)
         else:
             raise reader.table.error(
@@ -123,8 +125,11 @@ def _read_outputs(
     for column in candidates or [""]:
         system = cells.as_name(mapped.name if mapped.is_named_by_file else _prefixed(mapped, column))
         keys = list(zip(systems or repeat(system), ids, strict=False))
+        if trials := counted_repeats(keys) if mapped.columns("trial") == [REPEAT] else reader.names("trial"):
+            keys = [(TrialOf(name, trial), key) for (name, key), trial in zip(keys, trials, strict=True)]
         texts = reader.read(column, reader.text) if column else absent
-        outputs = list(map(Output, texts, contexts, ranking, logprobs, numbers))
+        turns = reader.read(column, reader.turns) if column and table.tool else absent
+        outputs = list(map(Output, texts, contexts, ranking, logprobs, numbers, turns))
         repeated += _collect_outputs(reader, keys, outputs, part.outputs)
     if len(candidates) == 1:
         # It is never scored unless the user asks, so no limit on a text's length holds for it.
@@ -147,6 +152,35 @@ def _tag_columns(mapped: Mapped) -> list[str]:
     return [*mapped.columns("tag"), *verdicts, *documents]
 
 
+def _ids_by_content(reader: ColumnReader, systems: Sequence[str] | None, items: Sequence[Item]) -> list[str]:
+    """Conversations that went different ways are about one item if they began alike."""
+    trials = reader.mapped.columns("trial")
+    by_source = [(source_key(item.source), item.references, item.relevant) for item in items]
+    by_opening = [
+        (conversation.opening(turns), *content[1:]) if item.source_is_retold else content
+        for item, content, turns in zip(items, by_source, reader.conversations(), strict=True)
+    ]
+    if trials == [REPEAT]:
+        numbers: dict[object, str] = {}
+        return [numbers.setdefault(content, str(len(numbers) + 1)) for content in by_opening]
+    runs = list(zip(systems or [""] * len(items), reader.names("trial") or repeat(""), strict=False))
+    readings = [
+        _content_ids(runs, contents)
+        for contents in ([by_source] if by_opening == by_source else [by_source, by_opening])
+    ]
+    return min(readings, key=lambda ids: len(set(ids)))
+
+
+def _items(reader: ColumnReader, references: Sequence[tuple[str, ...]]) -> list[Item]:
+    """Read each row's item, with the row's position for its id."""
+    absent: list[Any] = [None] * len(reader.table)
+    relevant = reader.one("relevant", lambda cell: tuple(cells.as_grades(cell).items())) or [()] * len(absent)
+    tags = reader.named(_tag_columns(reader.mapped), lambda cell: ", ".join(reader.texts(cell)).strip())
+    sources, calls = reader.one("source", reader.source) or absent, reader.expected_calls() or absent
+    ids = map(str, range(1, len(absent) + 1))
+    return list(map(Item, ids, sources, references, relevant, tags, calls, absent, reader.retold()))
+
+
 def read_part(mapped: Mapped, normalize: bool, group_references: bool | None = None) -> DatasetPart:
     TEXT_ROLES.check(mapped)
     reader, table = ColumnReader(mapped, normalize), mapped.table
@@ -163,25 +197,25 @@ def read_part(mapped: Mapped, normalize: bool, group_references: bool | None = N
         )
     if systems and mapped.prefix:
         systems = [_prefixed(mapped, system) for system in systems]
-    sources = reader.one("source", lambda cell: reader.clean("\n\n".join(cells.flatten(cell))) or None)
-    sources = sources or [None] * len(table)
     references, reference_names = reader.references()
-    relevant = reader.one("relevant", lambda cell: tuple(cells.as_grades(cell).items())) or [()] * len(table)
+    rows = _items(reader, references)
     ids, key = reader.names("id"), " and ".join(mapped.columns("id")) or None
     reading = [f"read as {table.tool}"] if table.tool else []
     grouped = False
-    if ids is None and systems:
-        ids = _content_ids(systems, list(zip(map(source_key, sources), references, relevant, strict=True)))
+    has_trials = bool(mapped.columns("trial"))
+    if ids is None and (systems or has_trials):
+        ids = _ids_by_content(reader, systems, rows)
     elif ids is None:
-        ids = [str(row + 1) for row in range(len(table))]
-    elif reference_names and group_references is not False and len(set(ids)) < len(ids):
+        ids = [item.id for item in rows]
+    elif reference_names and group_references is not False and not has_trials and len(set(ids)) < len(ids):
         gathered = _gathered(ids, systems or [""] * len(ids), references)
         if grouped := gathered != references:
             references, reference_names = gathered, numbered_references(gathered)
             reading.append(f"rows joined by {key}")
     notes = [*table.notes, *mapped.notes]
-    tags = reader.named(_tag_columns(mapped), lambda cell: ", ".join(reader.texts(cell)).strip())
-    items = _collect_items(reader, list(map(Item, ids, sources, references, relevant, tags)), notes)
+    if key or systems or has_trials:
+        rows = [row._replace(id=one, references=texts) for one, row, texts in zip(ids, rows, references, strict=True)]
+    items = _collect_items(reader, rows, notes)
     part = DatasetPart(table.name, items, {}, reference_names, key, notes, reading=reading, origin=mapped)
     if OUTPUT_ROLES & set(mapped.roles.values()):
         repeated = list(dict.fromkeys(_read_outputs(reader, part, ids, systems)))

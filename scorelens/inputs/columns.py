@@ -3,14 +3,16 @@
 import re
 import unicodedata
 from collections.abc import Callable, Sequence
+from itertools import chain
 from typing import Any, TypeVar
 
 from scorelens.inputs import cells, limits
-from scorelens.metrics import NO_ANSWER
+from scorelens.metrics import NO_ANSWER, Call, Turn, Turns, conversation
 from scorelens.wording import plural
 
 from .roles import Mapped
 from .table import Cell, plain_name
+from .turns import read_calls
 
 T = TypeVar("T")
 
@@ -18,7 +20,7 @@ T = TypeVar("T")
 class ColumnReader:
     def __init__(self, mapped: Mapped, normalize: bool) -> None:
         self.mapped, self.table, self.normalize = mapped, mapped.table, normalize
-        self.recomposed, self.unanswerable = 0, 0
+        self.recomposed, self.unanswerable, self.with_attachments = 0, 0, 0
         self.column = ""  # the one being read
         self.rewritten: dict[str, str] = {}  # by column, a cell that its program may have shown another way
 
@@ -29,10 +31,9 @@ class ColumnReader:
             )
         if "\r" in text:
             text = re.sub(r"(?<!\r)\r+\n", "\n", text)
-        if isinstance(text, cells.Typed):
-            if not text.as_shown:
-                self.rewritten.setdefault(self.column, str(text))
-            text = str(text)
+        if isinstance(text, cells.Typed) and not text.as_shown:
+            self.rewritten.setdefault(self.column, str(text))
+        text = str(text)  # a cell's type says where it came from, which is of no use from here on
         if text.isascii():
             return text
         cells.require_whole_characters(text)
@@ -43,7 +44,59 @@ class ColumnReader:
 
     def text(self, cell: Cell) -> str | None:
         text = cells.as_text(cell)
-        return text and self.clean(text)
+        return None if text is None else self.clean(text)
+
+    def source(self, cell: Cell) -> str | None:
+        if isinstance(cell, cells.Reply):
+            said = (f"{turn.speaker.capitalize()}: {turn.text}" for turn in cell.turns if turn.text)
+            return self.clean("\n\n".join(said))
+        return self.clean("\n\n".join(cells.flatten(cell))) or None
+
+    def turns(self, cell: Cell) -> Turns | None:
+        """A tool's result may be very long, so only the size of the file limits a conversation."""
+        if not isinstance(cell, cells.Reply):
+            return None
+        self.with_attachments += any(turn.has_attachment for turn in cell.turns)
+        return tuple(turn if self._is_tidy(turn) else self._tidied(turn) for turn in cell.turns)
+
+    def _is_tidy(self, turn: Turn) -> bool:
+        text = "\n".join([turn.text, turn.reasoning, *chain(*turn.calls)])
+        if text.isascii():
+            return True
+        return cells.has_whole_characters(text) and (not self.normalize or unicodedata.is_normalized("NFC", text))
+
+    def _tidied(self, turn: Turn) -> Turn:
+        """Logs cut long results short, also in the middle of a character. Such a half becomes a question mark."""
+
+        def tidy(text: str) -> str:
+            whole = text.encode(errors="replace").decode()
+            return unicodedata.normalize("NFC", whole) if self.normalize else whole
+
+        calls = tuple(Call(tidy(call.name), tidy(call.arguments)) for call in turn.calls)
+        return turn._replace(text=tidy(turn.text), calls=calls, reasoning=tidy(turn.reasoning))
+
+    def conversations(self) -> list[Turns]:
+        """Return each row's turns, where they are more than a question and its answer."""
+        outputs = self.mapped.columns("candidate")
+        column = self.table.columns[outputs[0]] if outputs and self.table.tool else [None] * len(self.table)
+        turns = (cell.turns if isinstance(cell, cells.Reply) else () for cell in column)
+        return [() if not one or conversation.is_one_exchange(one) else one for one in turns]
+
+    def retold(self) -> list[bool]:
+        """Say for each row whether its source only retells its conversation. An export says so without having that."""
+        sources = self.mapped.columns("source")
+        if not (sources and self.table.tool):
+            return [False] * len(self.table)
+        is_export = self.table.format == "scorelens"
+        rows = zip(self.table.columns[sources[0]], self.conversations(), strict=True)
+        return [isinstance(cell, cells.Retold) and (is_export or bool(turns)) for cell, turns in rows]
+
+    def expected_calls(self) -> list[tuple[Call, ...] | None] | None:
+        """A table's cells have lost the types of numbers, so the calls are read as they were written."""
+        if not (columns := self.mapped.columns("expected_calls")):
+            return None
+        written = iter(self.table.objects.get(columns[0]) or self.table.columns[columns[0]])
+        return self.read(columns[0], lambda _: read_calls(next(written)))
 
     def texts(self, cell: Cell) -> tuple[str, ...]:
         return tuple(map(self.clean, cells.as_texts(cell)))
@@ -119,6 +172,11 @@ class ColumnReader:
             notes.append(
                 f"{name}: an empty list of answers marks {plural(self.unanswerable, 'row')} as unanswerable. For exact "
                 "match and F1, no answer is the right answer there; other metrics leave those rows out."
+            )
+        if self.with_attachments:
+            notes.append(
+                f"{name}: images or files cannot be shown or scored. A mark such as [image] stands in their place in "
+                f"{plural(self.with_attachments, 'conversation')}."
             )
         if self.recomposed:
             changed = plural(self.recomposed, "text")

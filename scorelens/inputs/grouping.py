@@ -37,7 +37,7 @@ def _answers(part: DatasetPart, system: str, group: Sequence[Item]) -> list[Outp
 
 
 def _differs(part: DatasetPart, group: Sequence[Item]) -> bool:
-    return any(len({output[:4] for output in _answers(part, system, group)}) > 1 for system in part.outputs)
+    return any(len({output.content for output in _answers(part, system, group)}) > 1 for system in part.outputs)
 
 
 def _merged(part: DatasetPart, groups: Sequence[Sequence[Item]]) -> DatasetPart:

@@ -7,7 +7,7 @@ from dataclasses import replace
 from scorelens.metrics import Message, flag, higher_is_better, names_a_cluster
 from scorelens.wording import listing
 
-from . import evidence, keys, limits, selecting, text_doubts, wrapped
+from . import conversation_roles, evidence, keys, limits, selecting, text_doubts, wrapped
 from .cells import is_blank_number, is_number, is_numeric
 from .draft import Draft
 from .evidence import SAMPLE, mean_length
@@ -274,6 +274,9 @@ def guess(tables: Sequence[Table], chosen: Sequence[Mapping[str, str]]) -> list[
     for draft in drafts if not any(draft.has("reference") for draft in drafts) else ():
         _find_reference(draft)
     for draft in drafts:
+        conversation_roles.find_what_was_asked(draft)
+        if draft.table.format == "chat":
+            conversation_roles.demote_prompts(draft, drafts, _wide_systems(draft) if draft.has("reference") else [])
         keys.find_hinted_keys(draft)
         keys.check_long_table(draft)
     keys.find_shared_key([draft.table for draft in drafts], [draft.roles for draft in drafts])
@@ -285,6 +288,8 @@ def guess(tables: Sequence[Table], chosen: Sequence[Mapping[str, str]]) -> list[
         if lacks_outputs or (draft.table.header == NO_HEADER and not draft.has("candidate")):
             _find_candidates(draft)
         wrapped.unwrap(draft, drafts)
+        conversation_roles.find_trials(draft)
+        conversation_roles.leave_out_working(draft)
         _by_content(draft)
         text_doubts.test(draft, drafts)
     text_doubts.note_parts(drafts)

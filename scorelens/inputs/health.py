@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator, Sequence, Set
 from dataclasses import dataclass
 from functools import lru_cache
 
-from scorelens.metrics import Dataset, memoized, text
+from scorelens.metrics import Dataset, conversation, memoized, text
 from scorelens.wording import listing, plural
 
 from .reasoning import has_marks
@@ -75,7 +75,7 @@ def _unlike_answers(system: str, candidates: Sequence[str], dataset: Dataset) ->
 
 def _system_findings(dataset: Dataset, system: str, candidates: Sequence[str]) -> Iterator[Finding]:
     def where(test: Callable[[int], object]) -> list[str]:
-        return [item.id for row, item in enumerate(dataset.items) if test(row)]
+        return list(dict.fromkeys(item.name for row, item in enumerate(dataset.items) if test(row)))
 
     items, outputs = dataset.items, dataset.outputs[system]
     if "text" in dataset.given and (ids := where(lambda row: outputs[row].text is not None and not candidates[row])):
@@ -100,7 +100,8 @@ def _system_findings(dataset: Dataset, system: str, candidates: Sequence[str]) -
             ids,
         )
     if "references" in dataset.given:
-        row = _shift(candidates, [next(filter(None, item.references), "") for item in items])
+        references = [next(filter(None, item.references), "") for item in items]
+        row = None if dataset.trials.are_repeated else _shift(candidates, references)
         if row is not None:
             yield Finding(
                 f"{system} looks shifted by a line against the references, from item {items[row].id} or a "
@@ -114,6 +115,21 @@ def _system_findings(dataset: Dataset, system: str, candidates: Sequence[str]) -
         yield Finding(
             f"None of the ids that {system} retrieved is a judged one. Check that both are written the same way."
         )
+
+
+def _unlike_openings(dataset: Dataset) -> list[Finding]:
+    """With no task beside them, nothing but the id says that two conversations are about the same thing."""
+    openings: dict[str, set[str]] = {}
+    for outputs in dataset.outputs.values() if "source_is_retold" in dataset.given else ():
+        for item, output in zip(dataset.items, outputs, strict=True):
+            if item.source_is_retold and output.turns:
+                openings.setdefault(item.name, set()).add(conversation.opening(output.turns))
+    problem = (
+        "Conversations with the same id start with different messages. That is usual with a simulated user. "
+        "Otherwise, check that they are about the same item."
+    )
+    ids = [name for name, said in openings.items() if len(said) > 1]
+    return [Finding(problem, ids)] if ids else []
 
 
 @memoized(1)
@@ -136,13 +152,14 @@ def check_health(dataset: Dataset) -> list[Finding]:
                 )
         elif warning := text.mixed_scripts([item.references[0] for item in dataset.items if item.references]):
             findings.append(Finding(warning))
-    elif "text" in dataset.given:
+    elif "text" in dataset.given and not dataset.tool_names:
         findings.append(Finding("There are no references, so metrics such as BLEU and ROUGE cannot run."))
     for system, outputs in dataset.outputs.items():
         findings += _system_findings(dataset, system, [(output.text or "").strip() for output in outputs])
+    findings += _unlike_openings(dataset)
     alike: dict[object, list[str]] = {}
     for system, outputs in dataset.outputs.items():
-        alike.setdefault(tuple(output[:4] for output in outputs), []).append(system)
+        alike.setdefault(tuple(output.content for output in outputs), []).append(system)
     for *others, last in alike.values():
         if others:
             findings.append(

@@ -5,17 +5,17 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 from typing import Any
 
-from scorelens.metrics import Dataset, InputError, Item, Output, flag
+from scorelens.metrics import Dataset, InputError, Item, Message, Output, flag
 from scorelens.wording import listing, plural
 
-from . import grouping, limits, reasoning, separate
+from . import grouping, limits, reasoning, separate, trials
 from .aligning import align
 from .collecting import read_part
-from .parts import DatasetPart, disagreement, shared_source
+from .parts import DatasetPart, disagreement
 from .reading import Choice, UnclearReadingError
 from .roles import Mapped
-from .table import FILE
-from .turns import source_key
+from .sources import sources_conflict, with_shared_source
+from .table import FILE, REPEAT
 
 _NAME_IT = " If these are different items, give their system a name that the evaluation does not have yet."
 
@@ -23,12 +23,14 @@ _NAME_IT = " If these are different items, give their system a name that the eva
 def _merge_items(items: dict[str, Item], names: tuple[str, ...], part: DatasetPart) -> tuple[str, ...]:
     """Add a part's items; returns the reference names. A part with outputs must agree with what is there."""
     shared = [(items[key], item) for key, item in part.items.items() if key in items]
-    for field in ("source", "references") if part.outputs else ("source",):
+    differing = {"source": [a.id for a, b in shared if sources_conflict(a, b)]}
+    for field, role in (("references", "reference"), ("expected_calls", "expected_calls")) if part.outputs else ():
         pairs = ((a.id, getattr(a, field), getattr(b, field)) for a, b in shared)
-        unequal = ((key, a, b) for key, a, b in pairs if any(a or ()) and any(b or ()) and a != b)
-        if differing := [key for key, a, b in unequal if field != "source" or source_key(a) != source_key(b)]:
-            role, items_named = field.removesuffix("s"), f"{plural(len(differing), 'item')} ({listing(differing)})"
-            problem = f"{part.name} gives a different {role} than the other data for {items_named}."
+        differing[role] = [key for key, a, b in pairs if any(a or ()) and any(b or ()) and a != b]
+    for role, ids in differing.items():
+        if ids:
+            what = "different expected calls" if role == "expected_calls" else f"a different {role}"
+            problem = f"{part.name} gives {what} than the other data for {plural(len(ids), 'item')} ({listing(ids)})."
             raise disagreement(part, role, problem)
     offset = 0 if part.outputs else len(names)
     for key, item in part.items.items():
@@ -43,23 +45,25 @@ def _merge_items(items: dict[str, Item], names: tuple[str, ...], part: DatasetPa
             else first.references or item.references
         )
         tags = tuple((dict(item.tags) | dict(first.tags)).items())
-        items[key] = Item(
-            key, shared_source(first.source, item.source), references, first.relevant or item.relevant, tags
+        calls = item.expected_calls if first.expected_calls is None else first.expected_calls
+        items[key] = with_shared_source(first, item)._replace(
+            references=references, relevant=first.relevant or item.relevant, tags=tags, expected_calls=calls
         )
     added = part.reference_names[len(names) - offset :]
     return (*names, *(f"{name} ({part.name})" if name in names else name for name in added))
 
 
 def _merge_output(part: DatasetPart, system: str, key: str, ours: Output, theirs: Output) -> Output:
-    fields: list[Any] = []
-    for a, b in zip(ours[:4], theirs[:4], strict=True):
+    fields: dict[str, Any] = {}
+    for name in ("text", "contexts", "ranking", "logprobs", "turns"):
+        a, b = getattr(ours, name), getattr(theirs, name)
         if a is not None and b is not None and a != b:
             problem = f'{part.name}: there is already a system "{system}" with a different output for "{key}".'
             if part.origin and part.origin.columns("system"):
                 raise UnclearReadingError(problem, [Choice.of_roles("Each file is a system.", {FILE: "system"})])
             raise InputError(f"{problem} Give this one a different name.")
-        fields.append(b if a is None else a)
-    return Output._make([*fields, tuple((dict(ours.numbers) | dict(theirs.numbers)).items())])
+        fields[name] = b if a is None else a
+    return Output(**fields, numbers=tuple((dict(ours.numbers) | dict(theirs.numbers)).items()))
 
 
 def _require_same_numbers(parts: Sequence[DatasetPart]) -> None:
@@ -88,8 +92,8 @@ def _runs_apart(parts: Sequence[DatasetPart]) -> list[DatasetPart]:
     def prefixed(part: DatasetPart) -> DatasetPart:
         assert part.origin is not None
         file = part.origin.name
-        outputs = {f"{file}: {system}": found for system, found in part.outputs.items()}
-        thoughts = {f"{file}: {system}": found for system, found in part.reasoning.items()}
+        outputs = {trials.with_prefix(file, system): found for system, found in part.outputs.items()}
+        thoughts = {trials.with_prefix(file, system): found for system, found in part.reasoning.items()}
         return replace(part, outputs=outputs, reasoning=thoughts)
 
     return [prefixed(part) if any(part is run for run in runs) else part for part in parts]
@@ -150,7 +154,8 @@ def _alike_names(systems: Iterable[str]) -> list[str]:
     ]
 
 
-def _dataset(whole: DatasetPart, normalized: bool, settled: Mapping[str, frozenset[str]]) -> Dataset:
+def _of_single_trials(whole: DatasetPart, normalized: bool, settled: Mapping[str, frozenset[str]]) -> Dataset:
+    """Make a Dataset with one output from each system for each item."""
     limits.check_systems(whole.name, len(whole.outputs))
     limits.check_segments(whole.name, len(whole.items) * len(whole.outputs))
     notes = whole.notes + _alike_names(whole.outputs)
@@ -173,6 +178,34 @@ def _dataset(whole: DatasetPart, normalized: bool, settled: Mapping[str, frozens
     )
 
 
+def _repeated_prompts(dataset: Dataset) -> list[str]:
+    """A test set may repeat a sentence now and then. If many prompts are repeated, they are probably trials."""
+    items = {item.name: item for item in dataset.items if item.source and not item.source_is_retold}.values()
+    repeats = len(items) - len({(item.source, item.references) for item in items})
+    if not repeats or repeats < len(items) / 10:
+        return []
+    found = f"{repeats:,} of the {len(items):,} items repeat the prompt of another, under a different id."
+    risk = "They count as independent items. If they are trials of one item, the intervals are too narrow"
+    advice = "Give them one id, or leave the ids out and read the repeats as trials"
+    return [Message(f"{found} {risk}. {advice}", flag("map", f"{REPEAT}=trial"), ".")]
+
+
+def _items_run(dataset: Dataset) -> dict[str, frozenset[str]]:
+    names = {item.id: item.name for item in dataset.items}
+    every_item = frozenset(names.values())
+    own = {system: frozenset(names[key] for key in ids if key in names) for system, ids in dataset.own_items.items()}
+    return {system: own.get(system, every_item) for system in dataset.systems}
+
+
+def _dataset(whole: DatasetPart, normalized: bool, saved: Dataset | None = None) -> Dataset:
+    """The systems of a `saved` evaluation keep the items that they were run on."""
+    settled = _items_run(saved) if saved else {}
+    if not (tried := trials.gathered(whole)):
+        return _of_single_trials(whole, normalized, settled)
+    first_trials = _of_single_trials(trials.first_trials(whole, tried), normalized, settled)
+    return trials.spread(first_trials, tried, saved.rows if saved else ())
+
+
 def build(
     tables: Sequence[Mapped], normalize: bool = True, keep_reasoning: bool = False, group_references: bool | None = None
 ) -> Dataset:
@@ -183,28 +216,18 @@ def build(
     parts = _runs_apart(align(parts))
     whole = _merge(parts)
     _require_same_numbers(parts)
-    dataset = _dataset(grouping.group(whole, group_references), normalize, settled={})
+    dataset = _dataset(grouping.group(whole, group_references), normalize)
+    dataset = replace(dataset, notes=(*dataset.notes, *_repeated_prompts(dataset)))
     return (reasoning.put_back if keep_reasoning else reasoning.set_apart)(dataset, dataset.systems)
-
-
-def _as_part(name: str, dataset: Dataset) -> DatasetPart:
-    ids = list(dataset.rows)
-    outputs = {
-        s: {k: o for k, o in zip(ids, found, strict=True) if o != Output()} for s, found in dataset.outputs.items()
-    }
-    items = dict(zip(ids, dataset.items, strict=True))
-    thoughts = {system: dict(found) for system, found in dataset.reasoning.items()}
-    return DatasetPart(name, items, outputs, dataset.reference_names, "id", list(dataset.notes), thoughts)
 
 
 def _without_known_references(dataset: Dataset, part: DatasetPart) -> DatasetPart:
     """A file of references may be given again. Other ones would change the scores of the systems already there."""
     if part.outputs or not dataset.reference_counts:
         return part
+    known = {item.name: item.references for item in dataset.items}
     for key, item in part.items.items():
-        if key in dataset.rows and set(filter(str.strip, item.references)) - {
-            *dataset.items[dataset.rows[key]].references
-        }:
+        if key in known and set(filter(str.strip, item.references)) - set(known[key]):
             raise InputError(
                 f'{part.name} and the evaluation have different references for "{key}". Leave it out, or save under '
                 "another name."
@@ -215,19 +238,17 @@ def _without_known_references(dataset: Dataset, part: DatasetPart) -> DatasetPar
 
 def _joined(dataset: Dataset, parts: Sequence[DatasetPart]) -> tuple[Dataset, list[str]]:
     """The Dataset with the parts' systems, and those systems' names."""
-    saved, *aligned = _runs_apart(align([_as_part("the evaluation", dataset), *parts]))
+    saved, *aligned = _runs_apart(align([trials.as_part("the evaluation", dataset), *parts]))
     whole = _merge([saved, *(_without_known_references(dataset, part) for part in aligned)])
-    given = list(dict.fromkeys(system for part in aligned for system in part.outputs))
-    every_item = frozenset(dataset.rows)
-    settled = {system: dataset.own_items.get(system, every_item) for system in dataset.systems}
-    joined = _dataset(whole, dataset.normalized, settled)
+    given = list(dict.fromkeys(trials.system_of(name) for part in aligned for name in part.outputs))
+    joined = _dataset(whole, dataset.normalized, dataset)
     return replace(joined, sample=dataset.sample, reference_choice=dataset.reference_choice), given
 
 
 def read_against(dataset: Dataset, tables: Sequence[Mapped], keep_reasoning: bool = False) -> Dataset:
     """The tables' systems alone, on the Dataset's items."""
     parts = [read_part(mapped, dataset.normalized) for mapped in tables]
-    parts = [part if len(part.items) <= len(dataset.items) else grouping.group(part, None) for part in parts]
+    parts = [part if len(part.items) <= dataset.item_count else grouping.group(part, None) for part in parts]
     joined, given = _joined(dataset, parts)
     if not given:
         raise InputError(f"There are no system outputs in {listing([part.name for part in parts])}.")
@@ -241,5 +262,5 @@ def merge(dataset: Dataset, more: Dataset) -> Dataset:
         raise InputError(
             "Only one of the two has its Unicode normalised. Read both with the same setting", flag("no-normalize"), "."
         )
-    merged = _joined(dataset, [_as_part("the input", more)])[0]
+    merged = _joined(dataset, [trials.as_part("the input", more)])[0]
     return replace(merged, reading=more.reading, remembered={**dataset.remembered, **more.remembered})

@@ -14,7 +14,7 @@ from .grid import from_grid
 from .reading import EVERY_FILE, UNSTATED, Choice, Reading, UnclearReadingError
 from .records import from_documents, from_records
 from .roles import RATING_ROLES, Roles, is_telling
-from .table import FILE, IGNORE, UNNAMED, Cell, NestedRows, Source, Table
+from .table import FILE, IGNORE, REPEAT, UNNAMED, Cell, NestedRows, Source, Table
 
 PLAIN_FORMATS = {
     "lines": "one text per line",
@@ -105,7 +105,8 @@ def _read(file: File, formats: Sequence[Format]) -> Table:
     require_known("format", [chosen] if chosen else [], format_labels(formats))
     is_plain = file.source.header is not None or file.source.rows_from
     for tool in formats:
-        if tool.name == chosen if chosen else not is_plain and tool.recognises(file):
+        may_read = tool.reads_any_rows or not is_plain
+        if tool.name == chosen if chosen else may_read and tool.recognises(file):
             return replace(tool.table(file), format_is_stated=bool(chosen))
     if not chosen and file.text.lstrip().startswith("<?xml") and len(file.text.split("<?xml", 2)) == 2:
         raise InputError(
@@ -180,6 +181,6 @@ def stated(source: Source, reading: Reading) -> Source:
         format=reading.input_format.get(EVERY_FILE, source.format),
         header=reading.header.get(EVERY_FILE, source.header),
         rows_from=reading.rows_from.get(EVERY_FILE),
-        named=tuple(name for name in reading.columns if name not in (UNNAMED, FILE)),
+        named=tuple(name for name in reading.columns if name not in (UNNAMED, FILE, REPEAT)),
         mqm_weights=reading.mqm_weights,
     )

@@ -4,12 +4,11 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from statistics import fmean
 
-from scorelens.metrics import Item, Output
+from scorelens.metrics import Item, Output, conversation
 
 from .reading import Choice, UnclearReadingError
 from .roles import TEXT_ROLES, Mapped
 from .table import FILE, IGNORE
-from .turns import without_instructions
 
 
 @dataclass(eq=False)
@@ -29,7 +28,15 @@ class DatasetPart:
 
     @property
     def describes_items(self) -> bool:
-        return any(item.source or item.references or item.relevant for item in self.items.values())
+        return any(
+            item.source or item.references or item.relevant or item.expected_calls for item in self.items.values()
+        )
+
+    def opening(self, item: Item) -> str | None:
+        """Return the source or, if that retells a conversation, what the user said first."""
+        outputs = (found[item.id] for found in self.outputs.values() if item.id in found)
+        said = (conversation.opening(output.turns) for output in outputs if output.turns)
+        return next(said, item.source) if item.source_is_retold or not item.source else item.source
 
     @property
     def filled_length(self) -> int:
@@ -59,11 +66,6 @@ def disagreement(part: DatasetPart, role: str, problem: str, further: Sequence[C
             as_parts = dict.fromkeys([FILE, *ids], "id") if ids else {FILE: "tag"}
             choices.append(Choice.of_roles("The files are parts of one test set.", as_parts))
     return UnclearReadingError(f"{problem} Check that the rows match, or leave that column out.", [*choices, *further])
-
-
-def shared_source(ours: str | None, theirs: str | None) -> str | None:
-    """One source for an item of which two are known to ask the same."""
-    return without_instructions(ours) if ours and theirs and ours != theirs else ours or theirs
 
 
 def averaged(outputs: Sequence[Output]) -> Output:

@@ -4,6 +4,7 @@ import ast
 import io
 import json
 import re
+import sys
 import warnings
 from collections.abc import Iterable, Sequence
 from typing import Any
@@ -13,11 +14,14 @@ import numpy as np
 from scorelens.metrics import InputError
 
 from . import limits
-from .cells import is_number, scalar
+from .cells import Reply, Retold, is_number, scalar
 from .table import UNNAMED, Cell, Known, Table
 
 MAX_FIELDS = 200
 _JUDGMENTS = re.compile("relevant|qrels|ids", re.IGNORECASE)  # such a field is {id: grade}, and stays whole
+EXPECTED_CALLS = re.compile(
+    r"(expected|reference|gold|truth|task|criteria)[\W_]*(tool|function)?[\W_]*(calls|tools|actions)$", re.IGNORECASE
+)
 _LISTS = (list, tuple, np.ndarray)
 
 
@@ -28,7 +32,7 @@ class _Repeating(dict[str, Any]):
 
 
 def _object(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
-    found = dict(pairs)
+    found = {sys.intern(key): value for key, value in pairs}  # every line would otherwise have its own copies
     if len(found) < len(pairs):
         found = _Repeating(found)
         found.pairs = pairs
@@ -61,7 +65,7 @@ def json_text(value: Any) -> str:
 
 def decoded(cell: Any) -> Any:
     """A cell that is written as JSON, or as Python prints a list or dict, as that value. Any other stays as it is."""
-    if type(cell) is not str or not (text := cell.strip()).startswith(("{", "[", '"')):
+    if type(cell) not in (str, Reply) or not (text := cell.strip()).startswith(("{", "[", '"')):
         return cell
     try:
         return decoded(_DECODER.decode(text))  # some exports write JSON inside a JSON string
@@ -119,7 +123,7 @@ def _is_records(value: Any) -> bool:
     return isinstance(value, list) and bool(value) and all(isinstance(entry, dict) for entry in value)
 
 
-def _unwrap(document: dict[str, Any], known: Known) -> tuple[list[Any], bool]:
+def unwrapped(document: dict[str, Any], known: Known) -> tuple[list[Any], bool]:
     """The records inside a top-level object, and whether they are bare {id: text} pairs."""
     values = list(document.values())
     names = sum(map(known, document))
@@ -145,7 +149,7 @@ def from_documents(name: str, records: list[Any], lines: list[int], known: Known
     if len(records) == 1:
         (document,) = records
         if isinstance(document, dict) and document:
-            records, bare = _unwrap(document, known)
+            records, bare = unwrapped(document, known)
         elif isinstance(document, list):
             records = document
         lines = list(range(1, len(records) + 1))
@@ -161,6 +165,8 @@ def from_documents(name: str, records: list[Any], lines: list[int], known: Known
 def as_cell(name: str, value: Any, depth: int = 2) -> Cell:
     if depth > limits.JSON_DEPTH:
         raise limits.too_deep(name)
+    if isinstance(value, Reply | Retold):
+        return value
     value = value.tolist() if isinstance(value, np.ndarray) else value
     if isinstance(value, list | tuple):
         return [as_cell(name, entry, depth + 1) for entry in value]
@@ -181,6 +187,9 @@ def from_records(
     def add(column: str, values: list[Any], depth: int) -> None:
         if depth > limits.JSON_DEPTH:
             raise limits.too_deep(name)
+        if EXPECTED_CALLS.search(column):  # their arguments are compared as JSON, so they stay whole
+            columns[column] = [None if value is None else json_text(value) for value in values]
+            return
         objects = list(_objects(values))
         fields = dict.fromkeys(key for found in objects for key in found)
         holds_grades = known(column) and _JUDGMENTS.search(column)

@@ -12,7 +12,7 @@ from . import paths
 from .cells import is_number, is_summary, label
 from .names import short_names
 from .records import as_cell, decoded, json_text
-from .table import FILE, Cell, Table
+from .table import FILE, REPEAT, Cell, Table
 
 _MOST_FIELDS, _MOST_PATHS = 20, 200
 
@@ -40,12 +40,14 @@ def _at_path(table: Table, name: str) -> list[Cell] | None:
 
 
 def has_column(table: Table, name: str) -> bool:
-    return name == FILE or bool(table.find(name)) or _at_path(table, name) is not None
+    return name in (FILE, REPEAT) or bool(table.find(name)) or _at_path(table, name) is not None
 
 
 def with_paths(table: Table, names: Iterable[str]) -> Table:
     """With a column for each name that is a path into its cells."""
     added = {name: _at_path(table, name) for name in names if not table.find(name)}
+    if REPEAT in added:  # the counting waits until the items and systems are known
+        added[REPEAT] = ["1"] * len(table)
     found = {name: cells for name, cells in added.items() if cells}
     return replace(table, columns=table.columns | found) if found else table
 

@@ -19,6 +19,7 @@ Known = Callable[[str], bool]
 UNNAMED = "text"
 IGNORE = "ignore"
 NO_HEADER = 0
+REPEAT = "@repeat"  # the column that counts how often a row's item has come for its system
 FILE = "@file"  # the column that holds the name of each row's file
 
 

@@ -8,7 +8,7 @@ from scorelens.metrics import Message, flag
 from scorelens.wording import listing
 
 from . import evidence, paths
-from .cells import flatten, is_numeric
+from .cells import Reply, Retold, flatten, is_numeric
 from .draft import Draft
 from .evidence import distinct, labels
 from .formats.transcripts import KALDI_LINE, are_ids
@@ -16,7 +16,7 @@ from .formats.votes import side_columns
 from .opening import rows_choice
 from .reading import EVERY_FILE, Choice, Reading
 from .roles import TEXT_ROLES
-from .table import IGNORE, UNNAMED, plain_name, spaced_name
+from .table import IGNORE, REPEAT, UNNAMED, plain_name, spaced_name
 
 _ASIDE = re.compile(
     "(^|_)(rationale|reasons?|explanation|justification|feedback|comments?|url|path|file|filename|audio|image|options|choices|status|start|end|offset|type|created|created_at|time|date|timestamp|finish_reason|role)$"
@@ -202,7 +202,7 @@ def _ask_about_tabs(draft: Draft) -> None:
         draft.ask("Its first line looks like a header with tabs between the names. Is it a table?", choices)
 
 
-def _separating(draft: Draft, key: Sequence[str]) -> list[str]:
+def separating(draft: Draft, key: Sequence[str]) -> list[str]:
     """The columns that repeat, and that would tell apart the rows which the key does not."""
     table = draft.table
     spare = [*draft.spare_columns, *(column for column in draft.columns("number") if column not in draft.stated)]
@@ -215,38 +215,56 @@ def _separating(draft: Draft, key: Sequence[str]) -> list[str]:
     ]
 
 
+def repeated_with_other_output(draft: Draft, key: Sequence[str]) -> int | None:
+    """Find the first row whose key has come before with another output."""
+    table, first = draft.table, dict[tuple[str, ...], list[object]]()
+    for row, place in enumerate(zip(*(labels(table, column) for column in key), strict=True)):
+        outputs: list[object] = [labels(table, column)[row] for column in draft.columns("candidate")]
+        outputs += [cell.turns for c in draft.columns("candidate") if isinstance(cell := table.columns[c][row], Reply)]
+        if first.setdefault(place, outputs) != outputs:
+            return row
+    return None
+
+
 def _ask_about_repeated_ids(draft: Draft) -> None:
-    table, ids, outputs = draft.table, draft.columns("id"), draft.columns("candidate")
-    key = [*ids, *draft.columns("system")]
-    if evidence.is_unique(table, *key) or not all(evidence.is_filled(table, column) for column in key):
+    table, ids = draft.table, draft.columns("id")
+    key = [*ids, *draft.columns("system", "trial")]
+    if REPEAT in key or evidence.is_unique(table, *key) or not all(evidence.is_filled(table, c) for c in key):
         return
-    if distinct(table, *key, *outputs) == distinct(table, *key):
+    if (row := repeated_with_other_output(draft, key)) is None:
         return
-    asks_another = distinct(table, *key, *draft.columns("source")) > distinct(table, *key)
-    kept, choices = dict.fromkeys(ids, "id"), []
-    for column in _separating(draft, key)[:3]:
+    sources = draft.columns("source")
+    asks_another = distinct(table, *key, *sources) > distinct(table, *key)
+    could_be_trials = not draft.has("trial") and (not asks_another or isinstance(table.columns[sources[0]][0], Retold))
+    kept, choices, columns = dict.fromkeys(ids, "id"), [], separating(draft, key)[:3]
+    for column in columns:
         is_part_of_id = draft.has("system") or asks_another or TEXT_ROLES.hint(column) == "id"
-        if not is_part_of_id:
+        if could_be_trials and (is_part_of_id or is_numeric(table.columns[column])):
+            choices.append(Choice.of_roles(f'"{column}" numbers the trials of each item.', {column: "trial"}))
+        if not draft.has("system") and (could_be_trials or not is_part_of_id):
             choices.append(Choice.of_roles(f'"{column}" names the systems.', {column: "system"}))
-        else:
-            choices.append(Choice.of_roles(f'"{column}" is part of the id.', kept | {column: "id"}))
-    if asks_another or not choices:
+        if is_part_of_id:
+            label = f'"{column}" is part of the id, so such rows are unrelated items.'
+            choices.append(Choice.of_roles(label, kept | {column: "id"}))
+    if could_be_trials and not any("trial" in choice.reading.columns.values() for choice in choices):
+        choices.append(Choice.of_roles("They are trials of one item.", {REPEAT: "trial"}))
+    if asks_another or not columns:
         choices.append(Choice.of_roles("Each row is an item of its own.", dict.fromkeys(ids, IGNORE)))
-    first: dict[tuple[str, ...], tuple[str, ...]] = {}
-    for row in range(len(table)):
-        place, texts = (tuple(labels(table, column)[row] for column in group) for group in (key, outputs))
-        if first.setdefault(place, texts) != texts:
-            problem = f'the id "{place[0]}" is repeated with a different output.'
-            draft.ask(f"{problem} What tells such rows apart?", choices, row=row)
-            return
+    problem = f'the id "{labels(table, ids[0])[row]}" is repeated with a different output.'
+    draft.ask(f"{problem} What tells such rows apart?", choices, row=row)
 
 
 def _ask_about_repeated_items(draft: Draft) -> None:
     """Without ids, the outputs of several systems could pass for one system's."""
     table, asked = draft.table, draft.columns("source", "reference")
-    if not draft.has("source") or draft.has("system") or len(table) < 4 or not evidence.repeats_evenly(table, *asked):
+    if (
+        not draft.has("source")
+        or draft.has("system", "trial")
+        or len(table) < 4
+        or not evidence.repeats_evenly(table, *asked)
+    ):
         return
-    for column in _separating(draft, asked):
+    for column in separating(draft, asked):
         is_crossed = distinct(table, column) * distinct(table, *asked) <= 1.2 * len(table)
         if is_crossed and not TEXT_ROLES.known(column) and not is_numeric(table.columns[column]):
             choices = [

@@ -1,80 +1,230 @@
-"""Chat turns as texts. Several tools write them in nearly the same shape."""
+"""Chat messages as turns and as texts. Several tools write them in nearly the same shape."""
 
 import json
-from collections.abc import Sequence
-from typing import Any, NamedTuple
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field
+from typing import Any
 
-from .records import json_text
+from scorelens.metrics import ASSISTANT, SYSTEM, TOOL, USER, Call, Turn, Turns
 
-_SPEAKERS = {"human": "user", "gpt": "assistant", "model": "assistant", "bot": "assistant", "developer": "system"}
-_INSTRUCTIONS, _USER = "System: ", "\n\nUser: "
+from . import reasoning
+from .cells import Reply, Retold
+from .records import decoded, json_text
+
+_SPEAKERS = {"human": USER, "developer": SYSTEM} | dict.fromkeys(("gpt", "model", "bot", "ai"), ASSISTANT)
+_RESULT_SPEAKERS = (TOOL, "function", "observation", "function_response", "ipython")
+_CALL_PARTS = ("tool_use", "server_tool_use", "mcp_tool_use", "tool-call", "tool_call", "function_call")
+_RESULT_PARTS = ("tool_result", "tool-result", "tool_call_response", "function_call_output")
+# Gemini and Bedrock tell a part's kind by its only field.
+_WRAPPED_PARTS = dict.fromkeys(("functionCall", "function_call", "toolUse"), "tool_use")
+_WRAPPED_PARTS |= dict.fromkeys(("functionResponse", "function_response", "toolResult"), "tool_result")
+
+Fields = dict[str, Any]
 
 
-class Turn(NamedTuple):
-    speaker: str
-    text: str
-    reasoning: str = ""
+def _first(fields: Fields, *names: str) -> Any:
+    for name in names:
+        if (value := fields.get(name)) not in (None, "", []):
+            return value
+    return None
 
 
 def is_turn(value: object) -> bool:
-    return isinstance(value, dict) and (
-        ("role" in value and not {"content", "parts", "tool_calls"}.isdisjoint(value))
-        or {"from", "value"} <= value.keys()
-    )
+    if not isinstance(value, dict):
+        return False
+    has_speaker = "role" in value or value.get("type") in ("human", "ai", "system")
+    has_content = not {"content", "parts", "tool_calls"}.isdisjoint(value)
+    return (has_speaker and has_content) or {"from", "value"} <= value.keys()
 
 
 def is_conversation(value: object) -> bool:
     return isinstance(value, list) and bool(value) and is_turn(value[0])
 
 
-def _call(call: dict[str, Any]) -> str:
-    function = call["function"] if isinstance(call.get("function"), dict) else call
-    arguments = function.get("arguments") or function.get("input") or {}
-    name = function.get("name") or call.get("function")
-    return f'{{"name": {json.dumps(name)}, "arguments": {json_text(arguments)}}}'
+def is_call(value: object) -> bool:
+    return isinstance(value, dict) and (value.get("type") in _CALL_PARTS or isinstance(value.get("function"), dict))
 
 
-def read_turn(message: dict[str, Any], between: str = "\n") -> Turn:
-    """A turn that only calls tools has those calls, as JSON, for its text. `between` joins the parts of a text."""
-    speaker = str(message.get("role") or message.get("from") or "assistant").lower()
-    given = (message.get(name) for name in ("content", "value", "parts", "refusal"))
-    content: Any = next((value for value in given if value not in (None, "", [])), [])
-    texts, calls = [], list(message.get("tool_calls") or ())
-    thoughts = [message.get(name) for name in ("reasoning_content", "reasoning", "thinking")]
+def read_call(given: object) -> Call:
+    """Read a call, or the name of a tool. Raises ValueError."""
+    if isinstance(given, str):
+        return Call(given.strip())
+    if not isinstance(given, dict):
+        raise ValueError("a tool call is neither a name nor an object")
+    call = given["function"] if isinstance(given.get("function"), dict) else given
+    name = _first(call, "name", "function", "toolName", "tool_name", "tool")
+    if not isinstance(name, str):
+        raise ValueError('a tool call has no "name"')
+    arguments = _first(call, "arguments", "input", "args", "kwargs", "parameters", "input_parameters", "tool_input")
+    return Call(name, "" if arguments is None else json_text(arguments))
+
+
+def read_calls(cell: object) -> tuple[Call, ...] | None:
+    """Read a list of calls, or names with commas between them. An empty list says that there should be none."""
+    calls = decoded(cell)
+    if calls in (None, ""):
+        return None
+    if isinstance(calls, str):
+        if calls.lstrip().startswith(("[", "{")):
+            raise ValueError("the list of calls is not valid JSON")
+        calls = calls.split(",")
+    return tuple(map(read_call, calls if isinstance(calls, list) else [calls]))
+
+
+def _mark(part: Fields) -> str:
+    """Name a part that is not text, such as an image."""
+    kind = str(part.get("type") or next(iter(part), "part")).removeprefix("input_").removesuffix("_url")
+    return f"[{'file' if kind.lower().replace('_', '') in ('inlinedata', 'filedata') else kind[:40]}]"
+
+
+@dataclass(slots=True)
+class Message:
+    """`texts` are what is scored, and `shown` has a mark among them for each part that is not text. `results` are
+    those that came inside the message, each with the id of its call."""
+
+    speaker: str
+    texts: list[str] = field(default_factory=list)
+    shown: list[str] = field(default_factory=list)
+    calls: list[tuple[str, Call]] = field(default_factory=list)
+    results: list[tuple[str, Turn]] = field(default_factory=list)
+    thoughts: list[Any] = field(default_factory=list)
+
+    @property
+    def text(self) -> str:
+        """A message that only calls tools has those calls, as JSON, for its text."""
+        if self.texts:
+            return "\n".join(self.texts)
+        return "\n".join(f'{{"name": {json.dumps(c.name)}, "arguments": {c.arguments or "{}"}}}' for _, c in self.calls)
+
+    @property
+    def reasoning(self) -> str:
+        return "\n\n".join(thought for thought in self.thoughts if thought and isinstance(thought, str))
+
+    def say(self, text: str) -> None:
+        if text:
+            self.texts.append(text)
+            self.shown.append(text)
+
+    def add_call(self, call: Fields) -> None:
+        self.calls.append((str(_first(call, "call_id", "id", "toolCallId", "toolUseId")), read_call(call)))
+
+    def add_result(self, result: Fields) -> None:
+        content = _first(result, "content", "output", "result", "response", "value")
+        inside = Message(TOOL)
+        if isinstance(content, list) and all(isinstance(p, dict) and p.keys() & {"type", "text"} for p in content):
+            for part in content:
+                inside.add_result_part(part)
+        elif content is not None:
+            inside.say(json_text(content))
+        error = _first(result, "is_error", "error", "isError")
+        if isinstance(error, dict | str):  # Inspect leaves the content empty
+            inside.say(json_text(error.get("message", error) if isinstance(error, dict) else error))
+        name = str(_first(result, "name", "function", "toolName") or "")
+        failed = bool(error) or result.get("status") == "error"
+        turn = Turn(TOOL, "\n".join(inside.shown), (), name, failed, "", inside.shown != inside.texts)
+        call_id = _first(result, "tool_call_id", "tool_use_id", "call_id", "toolCallId", "toolUseId", "id")
+        self.results.append((str(call_id), turn))
+
+    def add_result_part(self, part: Fields) -> None:
+        if any(word in str(part.get("type")) for word in ("image", "audio", "document", "file", "video")):
+            self.shown.append(_mark(part))
+        else:
+            self.say(json_text(part.get("text", part)))
+
+    def add_part(self, part: Fields) -> None:
+        kind = part.get("type")
+        if kind is None and (wrapper := next((name for name in _WRAPPED_PARTS if part.get(name)), None)):
+            kind, part = _WRAPPED_PARTS[wrapper], part[wrapper]
+        if kind in ("reasoning", "thinking", "redacted_thinking") or part.get("thought"):
+            hidden = part.get("redacted")  # Inspect keeps encrypted reasoning in the same field
+            self.thoughts.append(part.get("summary" if hidden else "reasoning") or _first(part, "thinking", "text"))
+        elif kind in _CALL_PARTS:
+            self.add_call(part)
+        elif kind in _RESULT_PARTS or str(kind).endswith("_tool_result"):
+            self.add_result(part)
+        elif kind == "text" or part.get("text") is not None or "refusal" in part:
+            self.say(json_text(_first(part, "text", "refusal", "content") or ""))
+        else:
+            self.shown.append(_mark(part))
+
+
+def read_message(fields: Fields) -> Message:
+    named = str(_first(fields, "role", "from", "type") or ASSISTANT).lower()
+    message = Message(_SPEAKERS.get(named, named))
+    if named == "function_call" and "value" in fields:  # ShareGPT
+        fields = {"type": named, **decoded(fields["value"])}
+    if named in (*_CALL_PARTS, *_RESULT_PARTS, "reasoning"):  # in OpenAI's Responses, these stand among the messages
+        message.speaker = TOOL if named in _RESULT_PARTS else ASSISTANT
+        message.add_part(fields)
+        message.thoughts += [part.get("text") for part in fields.get("summary") or ()]
+        return message
+    content = _first(fields, "content", "value", "parts", "refusal")
+    is_wrapped = isinstance(content, list) and any(
+        isinstance(p, dict) and p.get("type") in _RESULT_PARTS for p in content
+    )
+    if named in _RESULT_SPEAKERS and not is_wrapped and "parts" not in fields:
+        message.add_result(fields)
+        message.texts.append(message.results[0][1].text)
+        return message
+    for call in fields.get("tool_calls") or filter(None, [fields.get("function_call")]):
+        message.add_call(call)
+    message.thoughts += filter(None, map(fields.get, ("reasoning_content", "reasoning", "thinking")))
     for part in content if isinstance(content, list) else [content]:
         if not isinstance(part, dict):
-            texts.append(json_text(part))
-        elif part.get("type") in ("reasoning", "thinking") or part.get("thought"):
-            hidden = part.get("redacted")  # Inspect keeps encrypted reasoning in the same field
-            thoughts.append(part.get("summary" if hidden else "reasoning") or part.get("thinking") or part.get("text"))
-        elif part.get("type") == "tool_use":
-            calls.append(part)
-        elif not isinstance(content, list) and "text" not in part:  # a structured answer, and no list of parts
-            texts.append(json_text(part["parts"][0] if len(part.get("parts") or ()) == 1 else part))
-        else:
-            texts.append(json_text(part.get("text") or part.get("refusal") or ""))
-    text = between.join(filter(None, texts)) or "\n".join(map(_call, calls))
-    return Turn(_SPEAKERS.get(speaker, speaker), text, "\n\n".join(t for t in thoughts if t and isinstance(t, str)))
+            message.say("" if part is None else json_text(part))
+        elif isinstance(content, list) or "text" in part or part.get("type") in ("reasoning", "thinking", "tool_use"):
+            message.add_part(part)
+        else:  # a structured answer, and no list of parts
+            message.say(json_text(part["parts"][0] if len(part.get("parts") or ()) == 1 else part))
+    if content is None and named not in (USER, SYSTEM) and message.speaker == named != ASSISTANT:
+        message.shown.append(_mark(fields))
+    return message
 
 
-def transcript(prompt: str | Sequence[dict[str, Any]] | None) -> str | None:
-    """What a model was given. A lone question stands without its speaker."""
-    if prompt is None or isinstance(prompt, str):
-        return prompt
-    turns = [turn for turn in map(read_turn, prompt) if turn.text]
-    if len(turns) == 1 and turns[0].speaker == "user":
-        return turns[0].text
-    return "\n\n".join(f"{turn.speaker.capitalize()}: {turn.text}" for turn in turns) or None
+def _spoken(message: Message) -> Turn:
+    text, thoughts = "\n".join(message.shown), message.reasoning
+    if message.speaker == ASSISTANT and (parts := reasoning.split(text)):
+        text, thoughts = parts.answer, "\n\n".join(filter(None, [thoughts, parts.reasoning]))
+    calls = tuple(call for _, call in message.calls)
+    has_attachment = len(message.shown) > len(message.texts)
+    return Turn(message.speaker, text, calls, "", False, thoughts, has_attachment)
 
 
-def without_instructions(source: str) -> str:
-    """A transcript without its system prompt, which belongs to the system under test and not to the item."""
-    if not source.startswith(_INSTRUCTIONS) or _USER not in source:
-        return source
-    rest = source.partition(_USER)[2]
-    return f"User: {rest}" if _USER in rest or "\n\nAssistant: " in rest else rest
+def as_turns(messages: Iterable[Message]) -> Turns:
+    """Each result of a tool becomes a turn of its own, with the name of the call that it answers."""
+    turns, names, latest = [], {}, ""
+    for message in messages:
+        for call_id, call in message.calls:
+            names[call_id] = latest = call.name
+        results = [turn._replace(name=turn.name or names.get(call_id, latest)) for call_id, turn in message.results]
+        has_more = message.shown or message.calls or not results
+        spoken = [_spoken(message)] if has_more else []
+        turns += [*spoken, *results] if message.speaker == ASSISTANT else [*results, *spoken]
+    return tuple(turns)
 
 
-def source_key(source: str | None) -> str:
-    """Equal for two sources that ask the same."""
-    return " ".join(without_instructions(source or "").split())
+def last_reply(messages: Sequence[Message]) -> int | None:
+    """Find the message whose text is scored. It is the last, or else the last in which the assistant spoke."""
+    own = [position for position, message in enumerate(messages) if message.speaker == ASSISTANT]
+    if not own or own[-1] == len(messages) - 1:
+        return max(own, default=None)
+    return max((position for position in own if messages[position].texts), default=own[-1])
+
+
+def reply(text: str | None, messages: Sequence[Message]) -> Reply | None:
+    """Make the cell of an output, which keeps the conversation that it came from."""
+    return None if text is None else Reply(text, as_turns(messages))
+
+
+def transcript(messages: Sequence[Message]) -> Retold | None:
+    """Write out what a model was given. A lone question stands without its speaker."""
+    said = [(message.speaker, text) for message in messages if (text := message.text)]
+    if len(said) == 1 and said[0][0] == USER:
+        return Retold(said[0][1])
+    return Retold("\n\n".join(f"{speaker.capitalize()}: {text}" for speaker, text in said)) or None
+
+
+def as_messages(prompt: str | Sequence[Fields] | None) -> list[Message]:
+    if isinstance(prompt, str):
+        return [read_message({"role": USER, "content": prompt})]
+    return list(map(read_message, prompt or ()))

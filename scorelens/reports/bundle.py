@@ -31,8 +31,11 @@ def _given(fields: dict[str, Any]) -> dict[str, Any]:
 def _items(dataset: Dataset) -> Iterator[dict[str, Any]]:
     """In the form that inputs/formats/reproduce.py reads, as are the outputs."""
     yield {"scorelens": "items"} | dataset.scope
-    for item in dataset.items:
-        fields = {"id": item.id, "source": item.source, "reference": item.references or None}
+    for item in {item.name: item for item in dataset.items}.values():
+        fields: dict[str, Any] = {"id": item.name, "source": item.source, "reference": item.references or None}
+        fields["retold"] = item.source_is_retold or None
+        if item.expected_calls is not None:
+            fields["expected_calls"] = [call._asdict() for call in item.expected_calls]
         yield _given(fields | {"relevant": dict(item.relevant), "tags": dict(item.tags)})
 
 
@@ -40,7 +43,9 @@ def _outputs(dataset: Dataset) -> Iterator[dict[str, Any]]:
     yield {"scorelens": "outputs"}
     for system, outputs in dataset.outputs.items():
         for item, output in compress(zip(dataset.items, outputs, strict=True), dataset.has_item(system)):
-            fields = {"id": item.id, "system": system, "candidate": output.text, "contexts": output.contexts}
+            fields: dict[str, Any] = {"id": item.name, "system": system, "candidate": output.text}
+            fields |= {"contexts": output.contexts, "turns": output.turns}
+            fields["trial"] = (output.trial or "1") if dataset.trials.are_repeated else None
             yield _given(
                 fields | {"ranking": output.ranking, "logprobs": output.logprobs, "numbers": dict(output.numbers)}
             )
@@ -59,7 +64,7 @@ def _inputs(comparison: Comparison) -> list[str]:
     words += [word for name in _plugins(comparison) for word in ("--plugin", name)]
     if any(has_marks(output.text) for outputs in dataset.outputs.values() for output in outputs):
         words.append("--keep-reasoning")
-    if could_be_grouped(dataset.items):
+    if could_be_grouped({item.name: item for item in dataset.items}.values()):
         words.append("--no-group-references")
     return words if dataset.normalized else [*words, "--no-normalize"]
 

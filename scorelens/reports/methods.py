@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING
 
 from scorelens.analysis.comparison.comparison import Comparison
 from scorelens.analysis.inference.estimate import Method
+from scorelens.inputs.summary import trials_per_item
 from scorelens.metrics import VERSION, Citation
 from scorelens.studies.recruiting import PROLIFIC_PARAMETER
 from scorelens.wording import listing, number, plural
@@ -108,7 +109,7 @@ class Methods:
             details += [] if by else [result.signature]  # each group has its own
             named.append(result.spec.label + (f" ({'; '.join(details)})" if details else ""))
         text = (
-            f"We scored {plural(len(dataset.systems), 'system')} on {plural(len(dataset.items), 'item')} with "
+            f"We scored {plural(len(dataset.systems), 'system')} on {plural(dataset.item_count, 'item')} with "
             f"Scorelens {VERSION}, using {listing(named, 99)}."
         )
         if dataset.sample:
@@ -120,6 +121,8 @@ class Methods:
                 f" Each value of {by} was scored on its own, with the signatures under the table, and its tests "
                 "were corrected over all groups."
             )
+        if dataset.trials.are_repeated:
+            text += f" Each item had {trials_per_item(dataset)}, which were treated as one cluster."
         if dataset.reasoning:
             text += " Reasoning before an answer was not scored."
         if any(result.spec.metric.id in ("bleu", "chrf", "ter") for result in firsts):

@@ -106,7 +106,7 @@ def comparison_grid(comparison: Comparison, display: Display) -> Grid:
 def _notes_on_groups(verdict: Verdict, in_groups: dict[str, Verdict]) -> list[str]:
     label, notes = verdict.measure.label, []
     if verdict.measure.dimension:
-        counts = [f"{one.measure.scored.any(axis=1).sum():,} in {name}" for name, one in in_groups.items()]
+        counts = [f"{one.measure.n:,} in {name}" for name, one in in_groups.items()]
         notes.append(f"{label}, items rated: {listing(counts, _EVERY)}.")
     names_by_signature: dict[str, list[str]] = {}
     for name, one in in_groups.items():
@@ -139,7 +139,7 @@ def group_grid(comparison: Comparison, display: Display, with_tests: bool = True
         for system, *cells in zip(dataset.systems, *columns, averages, strict=True):
             rows.append([Cell(heading(verdict.measure)), Cell(system), *cells])
         notes += _notes_on_groups(verdict, in_groups)
-    names = [f"{name} ({len(group.scores.dataset.items):,})" for name, group in comparison.groups.items()]
+    names = [f"{name} ({group.scores.dataset.item_count:,})" for name, group in comparison.groups.items()]
     if len(comparison.verdicts) == 1:
         title = f"{heading(comparison.verdicts[0].measure)}, by system"
         return Grid([title, *names, "Macro average"], [row[1:] for row in rows], notes)

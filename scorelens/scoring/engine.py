@@ -25,10 +25,12 @@ from scorelens.metrics import (
     Segment,
     Spec,
     UnavailableError,
+    counted,
     hub,
 )
 
 from .keys import Keys
+from .passes import over_trials
 from .results import Result, signature_of
 from .screening import screen
 from .stores import Entry, Store
@@ -60,9 +62,14 @@ def no_judge(name: str) -> Endpoint:
     raise UnavailableError(NO_JUDGE)
 
 
+def _require_inputs(spec: Spec, dataset: Dataset) -> None:
+    if lacking := spec.metric.lacks(dataset):
+        raise InputError(f"{spec.label} needs {' and '.join(map(str, lacking))}, which this input does not have.")
+
+
 class Run:
     """One metric on one Dataset. Its models must have been fetched. What `old_cache` holds moves to the `store`.
-    `judges` gives the endpoint of a name."""
+    `judges` gives the endpoint of a name. For pass@k and pass^k, `spec` is the metric that they are of."""
 
     def __init__(
         self,
@@ -72,8 +79,9 @@ class Run:
         old_cache: Store | None = None,
         judges: Callable[[str], Endpoint] = no_judge,
     ) -> None:
-        if lacking := spec.metric.lacks(dataset):
-            raise InputError(f"{spec.label} needs {' and '.join(map(str, lacking))}, which this input does not have.")
+        _require_inputs(spec, dataset)
+        self._asked, spec = spec, counted(spec, dataset)
+        _require_inputs(spec, dataset)
         self.dataset, self.spec, self._store, self._old_cache = dataset, spec, store, old_cache
         self.scorer = spec.prepare(dataset)
         if isinstance(self.scorer, Judge):
@@ -269,4 +277,5 @@ class Run:
         signature = self.signature
         if isinstance(self.scorer, Judge):
             signature = self.scorer.as_run(signature, (note for c in self._counts.values() for note in c.notes))
-        return [Result(s, self.spec, self.scorer, self.dataset, c, signature) for s, c in self._counts.items()]
+        results = [Result(s, self.spec, self.scorer, self.dataset, c, signature) for s, c in self._counts.items()]
+        return results if self._asked is self.spec else [over_trials(result, self._asked) for result in results]

@@ -4,20 +4,24 @@ import logging
 import threading
 from collections.abc import Callable, Iterator
 from concurrent.futures import BrokenExecutor, Executor
-from contextlib import AbstractContextManager, contextmanager, nullcontext
+from contextlib import AbstractContextManager, contextmanager, nullcontext, suppress
 from dataclasses import dataclass, field
 from weakref import WeakValueDictionary
 
 from scorelens.metrics import (
+    NO_JUDGE,
     Dataset,
     Engine,
     Explanation,
+    InputError,
     Judge,
     ScorelensError,
     Scorer,
     Segment,
     Spec,
+    TrialsScorer,
     UnavailableError,
+    counted,
     hub,
     memoized,
 )
@@ -56,6 +60,10 @@ class Job:
     cancel: threading.Event = field(default_factory=threading.Event)
 
     @property
+    def is_judged(self) -> bool:
+        return self.spec.metric.engine is Engine.ENDPOINT or self.error == NO_JUDGE or bool(self.announcement)
+
+    @property
     def busy(self) -> bool:
         return not self.idle.is_set()
 
@@ -70,6 +78,12 @@ def _is_short(dataset: Dataset) -> bool:
     candidates = (output.text or "" for outputs in dataset.outputs.values() for output in outputs)
     references = (text for item in dataset.items for text in item.references)
     return sum(map(len, candidates)) + sum(map(len, references)) <= IN_PROCESS_CHARACTERS
+
+
+def _is_of(job: Job, family: str) -> bool:
+    with suppress(InputError):
+        return counted(job.spec, job.dataset).metric.family == family
+    return False
 
 
 class Jobs:
@@ -103,7 +117,7 @@ class Jobs:
     def forget(self, family: str) -> None:
         """Drop the finished jobs of a family of metrics, after a change to what their signatures depend on."""
         with self._lock:
-            for key in [key for key, job in self._jobs.items() if job.spec.metric.family == family and not job.busy]:
+            for key in [key for key, job in self._jobs.items() if _is_of(job, family) and not job.busy]:
                 del self._jobs[key]
 
     def _launch(self, job: Job, agreed: bool) -> None:
@@ -132,23 +146,23 @@ class Jobs:
         if agreed and job.missing_model:
             hub.fetch(job.missing_model)
             agreed = False  # that was agreement to the download, not to a long run
-        job.missing_model = next((m for m in job.spec.models(job.dataset) if hub.folder(m) is None), None)
+        models = counted(job.spec, job.dataset).models(job.dataset)
+        job.missing_model = next((m for m in models if hub.folder(m) is None), None)
         if job.missing_model:
             job.proposal = hub.download_megabytes(job.missing_model)
             return
         run = self._begin(job.dataset, job.spec, not job.quick)
-        engine = job.spec.metric.engine
+        engine = run.spec.metric.engine
         if not agreed and isinstance(run.scorer, Judge) and (announcement := run.announcement()):
             job.announcement, job.prompt = announcement, run.scorer.prompt.instructions
         elif not agreed and engine is Engine.MODEL and not job.quick and run.seconds_needed() > UNASKED_SECONDS:
             job.proposal = run.seconds_needed()
         else:
-            with self._executor(job) if run.pending() else nullcontext() as executor:
+            with self._executor(job, engine) if run.pending() else nullcontext() as executor:
                 results = run.results(executor, lambda progress: setattr(job, "progress", progress), job.cancel)
             job.to_retry, job.results = run.to_retry, results
 
-    def _executor(self, job: Job) -> AbstractContextManager[Executor | None]:
-        engine = job.spec.metric.engine
+    def _executor(self, job: Job, engine: Engine) -> AbstractContextManager[Executor | None]:
         is_small = _is_short(job.dataset) if job.quick else job.dataset.size <= IN_PROCESS_SEGMENTS
         if not engine.travels or (engine is Engine.COUNTING and is_small):
             return nullcontext()
@@ -174,6 +188,8 @@ class Jobs:
             raise UnavailableError(WORKER_DIED) from None
 
     def explain(self, result: Result, row: int, for_guest: bool = False) -> Explanation:
+        if isinstance(result.scorer, TrialsScorer):
+            return result.scorer.explain_counts(result.counts.stats[row])
         segment, engine = result.dataset.segment(result.system, row), result.spec.metric.engine
         if engine is Engine.MODEL or (for_guest and engine.travels and not _is_short(result.dataset)):
             return self._explain_in_worker(result.scorer, segment)

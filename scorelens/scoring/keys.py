@@ -29,5 +29,8 @@ class Keys:
     def in_cache_of_0_1_0(self, segment: Segment) -> str:
         """Where that release kept a judge's reply."""
         item, output = segment
-        content = [digest([(item.source, item.references, item.relevant)]), digest([output])]
+        fields: tuple[object, ...] = (output.text, output.contexts, output.ranking, output.logprobs, output.numbers)
+        if output.conversation:  # which that release's judge never saw
+            fields = output
+        content = [digest([(item.source, item.references, item.relevant)]), digest([fields])]
         return digest([self._metric.id, self._signature, "0.1.0", *content])

@@ -22,7 +22,9 @@ from scorelens.metrics import (
     Note,
     Scorer,
     Spec,
+    TrialsScorer,
     UnavailableError,
+    counted,
 )
 from scorelens.wording import listing, plural
 
@@ -71,11 +73,16 @@ class Result:
 
     @property
     def n(self) -> int:
-        return int(self.defined.sum())
+        return self.dataset.trials.count(self.defined)
+
+    @cached_property
+    def stats(self) -> Floats:
+        """These are the rows' statistics as they are summed. An item counts the same however many trials it has."""
+        return self.dataset.trials.evened(self.counts.stats)
 
     @cached_property
     def totals(self) -> Floats:
-        return np.asarray(self.counts.stats[self.defined].sum(axis=0))
+        return np.asarray(self.stats[self.defined].sum(axis=0))
 
     @cached_property
     def score(self) -> float | None:
@@ -99,6 +106,8 @@ class Result:
 
     def row_signature(self, row: int | None = None) -> str:
         """Sign one row's score or, without a row, those of all rows. For BLEU, that is not the corpus's signature."""
+        if isinstance(self.scorer, TrialsScorer):
+            return self.signature
         counts = self.dataset.reference_counts
         if row is not None:
             counts = frozenset([len(self.dataset.segment(self.system, row).references)])
@@ -111,7 +120,7 @@ class Result:
     def details_on(self, items: NDArray[np.bool_]) -> Details:
         if not items.any():
             return {}
-        details = self.scorer.details(self.counts.stats[items].sum(axis=0))
+        details = self.scorer.details(self.stats[items].sum(axis=0))
         shares = TIME_QUANTILES if self.has_quantiles else {}
         return details | {name: float(np.quantile(self.rows[items], share)) for name, share in shares.items()}
 
@@ -136,7 +145,9 @@ class Result:
         return [str(note) for note in self.counts.notes if note.row == row]
 
     def to_dict(self) -> dict[str, Any]:
-        return {key: getattr(self, key) for key in ("system", "metric", "score", "n", "signature", "details", "notes")}
+        names = ("system", "metric", "score", "n", "signature", "details", "notes")
+        trials = {"trials": int(self.defined.sum())} if self.dataset.trials.are_repeated else {}
+        return {name: getattr(self, name) for name in names} | trials
 
 
 @dataclass(frozen=True, eq=False)
@@ -221,7 +232,8 @@ class Scores:
         for results in self.by_metric:
             spec = results[0].spec
             judged = [result for result in results if result.system != result.scorer.settings.get("against")]
-            if spec.metric.engine is Engine.ENDPOINT and not any(result.n for result in judged):
+            is_judge = counted(spec, self.dataset).metric.engine is Engine.ENDPOINT
+            if is_judge and not any(result.n for result in judged):
                 replies = [text for result in results for text in result.counts.rationales.values()]
                 first = [f"The first reply was: {replies[0][:300]}"] if replies else []
                 causes = dict.fromkeys(note.text for result in judged for note in result.counts.notes)
@@ -245,11 +257,16 @@ class Scores:
         if self.groups:
             parts = (group.rows_frame().assign(group=name) for name, group in self.groups.items())
             return pd.concat(parts, ignore_index=True)
-        ids, systems = [item.id for item in self.dataset.items], self.dataset.systems
+        ids, systems = [item.name for item in self.dataset.items], self.dataset.systems
         columns: dict[str, Any] = {"id": ids * len(systems), "system": [s for s in systems for _ in ids]}
+        if self.dataset.trials.are_repeated:
+            columns["trial"] = [output.trial for outputs in self.dataset.outputs.values() for output in outputs]
         for results in self.by_metric:
             columns[results[0].metric] = np.concatenate([result.rows for result in results])
             if any(result.counts.rationales for result in results):
                 rationales = [result.counts.rationales.get(row) for result in results for row in range(len(ids))]
                 columns[f"{results[0].metric} rationale"] = rationales
-        return pd.DataFrame(columns | self.dataset.scope)
+        frame = pd.DataFrame(columns | self.dataset.scope)
+        if self.dataset.trials.are_repeated:  # a row of a trial that only other systems made is no output
+            frame = frame[np.concatenate(list(map(self.dataset.has_item, systems)))].reset_index(drop=True)
+        return frame

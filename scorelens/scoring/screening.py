@@ -26,6 +26,7 @@ def screen(metric: Metric) -> Callable[[Segment], Finding | None]:
     """Make a check of a segment against the metric's needs, which returns None if all is well."""
     references, judgments, question = (n in metric.needs for n in (Need.REFERENCES, Need.JUDGMENTS, Need.QUESTION))
     candidate, passages, logprobs = (n in metric.needs for n in (Need.CANDIDATE, Need.PASSAGES, Need.LOGPROBS))
+    turns, expected_calls = (n in metric.needs for n in (Need.CONVERSATIONS, Need.EXPECTED_CALLS))
 
     def check(segment: Segment) -> Finding | None:
         item, output = segment
@@ -41,10 +42,15 @@ def screen(metric: Metric) -> Callable[[Segment], Finding | None]:
             return None if output.ranking else _failure("A query with no results")
         if question and not (item.source or "").strip():
             return _left_out("there is no question")
+        if expected_calls and item.expected_calls is None:
+            return _left_out("there are no expected calls")
+        if turns and output.turns is None and output.text is not None:
+            return Finding(False, "n/a: the output is a text, not a conversation.")
         if metric.missing_fails and output.text is None:
             return _failure("A missing output")
         absent = (
             (candidate and output.text is None)
+            or (turns and output.turns is None)
             or (passages and output.contexts is None)
             or (logprobs and not output.logprobs and not output.text)
         )

@@ -4,7 +4,7 @@ import random
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 
-from scorelens.metrics import Dataset
+from scorelens.metrics import Dataset, Segment, Turns, conversation
 from scorelens.questions import Answer
 
 from .design import Design
@@ -17,6 +17,7 @@ class CardOutput:
     id: str
     text: str
     contexts: tuple[str, ...] = ()
+    turns: Turns = ()
 
 
 @dataclass(frozen=True)
@@ -37,6 +38,14 @@ class Card:
     feedback: str = ""
 
 
+def _turns(design: Design, segment: Segment, check_text: str | None) -> Turns:
+    """An attention check has its own text for the last reply."""
+    turns = list(design.turns_shown(segment.output))
+    if check_text and (last := conversation.last_reply(turns)) is not None:
+        turns[last] = turns[last]._replace(text=check_text)
+    return tuple(turns)
+
+
 def blank_card(design: Design, dataset: Dataset, planned: Mapping[str, PlannedOutput], rater_id: str) -> Card:
     """`planned` is one task's outputs, by id. Their order is the rater's own, and always the same."""
     segments = {key: dataset.segment(o.systems[0], dataset.rows[o.item]) for key, o in planned.items()}
@@ -44,16 +53,18 @@ def blank_card(design: Design, dataset: Dataset, planned: Mapping[str, PlannedOu
         key: (segment.output.contexts or ()) if design.show_contexts else () for key, segment in segments.items()
     }
     shared = len(set(contexts.values())) == 1
-    shown = [
-        CardOutput(key, planned[key].check_text or s.candidate.strip(), () if shared else contexts[key])
-        for key, s in segments.items()
-    ]
+    shown = []
+    for key, segment in segments.items():
+        check_text, own_contexts = planned[key].check_text, () if shared else contexts[key]
+        turns = _turns(design, segment, check_text)
+        shown.append(CardOutput(key, check_text or segment.candidate.strip(), own_contexts, turns))
+    source = next(filter(None, (segment.own_source for segment in segments.values())), None)
     task, first = next(iter(planned.values())).task, next(iter(segments.values()))
     random.Random(f"{rater_id}:{task}").shuffle(shown)
     return Card(
         task,
         tuple(shown),
-        first.item.source if design.show_source else None,
+        source if design.show_source else None,
         contexts[shown[0].id] if shared else (),
         first.references if design.show_reference else (),
     )

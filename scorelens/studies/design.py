@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, field
 
-from scorelens.metrics import STANDARD_RUBRIC, Dimension, InputError
+from scorelens.metrics import STANDARD_RUBRIC, Dimension, InputError, Output, Turns, conversation
 from scorelens.questions import KINDS
 
 from .classroom import Classroom
@@ -39,6 +39,7 @@ class Design:
     recruiting: Recruiting = field(default_factory=Recruiting)
     classroom: Classroom | None = None
     checks_instruct: bool = False
+    show_system_prompts: bool = False
 
     def validate(self) -> None:
         names = [dimension.name.strip().lower() for dimension in self.rubric]
@@ -58,6 +59,9 @@ class Design:
                 "For the attention checks, choose at least one question on which a scrambled text should score badly."
             )
         self.recruiting.validate(2 if self.has_pairs else 1)
+
+    def turns_shown(self, output: Output) -> Turns:
+        return conversation.as_rated(output.conversation, self.show_system_prompts)
 
     @property
     def has_pairs(self) -> bool:

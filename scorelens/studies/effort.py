@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from scorelens.analysis.inference.power import detectable
 from scorelens.analysis.inference.resampling import MIN_UNITS
-from scorelens.metrics import Dataset, Dimension
+from scorelens.metrics import Dataset, Dimension, conversation
 from scorelens.questions import KINDS
 
 from .design import Design
@@ -29,10 +29,11 @@ def _seconds(dataset: Dataset, design: Design, planned: list[PlannedOutput]) -> 
     characters, seen = 0, set()
     for output in planned:
         segment = dataset.segment(output.systems[0], dataset.rows[output.item])
-        characters += len(segment.candidate)
+        spoken = [turn.text for turn in design.turns_shown(segment.output) if turn.speaker != conversation.TOOL]
+        characters += sum(map(len, spoken)) or len(segment.candidate)
         if output.task not in seen:
             seen.add(output.task)
-            characters += len(segment.item.source or "") if design.show_source else 0
+            characters += len(segment.own_source or "") if design.show_source else 0
             characters += sum(map(len, segment.references)) if design.show_reference else 0
             characters += sum(map(len, segment.output.contexts or ())) if design.show_contexts else 0
     kinds = [KINDS[dimension.kind] for dimension in design.rubric]
@@ -51,6 +52,7 @@ def _difference(dataset: Dataset, design: Design, planned: list[PlannedOutput], 
     else:
         by_system = Counter(system for _, system in {(output.item, s) for output in real for s in output.systems})
         items, spread = min(by_system.values()), one_output * 2**0.5
+    items = min(items, dataset.item_count)  # further trials of an item may tell little more
     return detectable(spread, items, pairs) if pairs and items >= MIN_UNITS else None
 
 

@@ -32,7 +32,8 @@ def judge_of(asked: Dimension, ratings: Ratings, **options: Value) -> Spec:
     if not asked.question:
         unknown = f"Scorelens does not know how the question on {asked.name} was worded."
         raise InputError(f"{unknown} Give the question", flag("question"), ".")
-    options = {"dimension": asked.name, "show_reference": ratings.saw_references, **options}
+    seen = {"show_reference": ratings.saw_references, "show_system_prompt": ratings.saw_system_prompts}
+    options = {"dimension": asked.name, **seen, **options}
     if asked.kind == "preference":
         return parse("judge-preference").with_options(question=asked.question, **options)
     if asked not in (PASS, *PRESETS.values()):

@@ -37,10 +37,11 @@ def _outputs(dataset: Dataset, design: Design) -> list[PlannedOutput]:
     _require_size(dataset.size)
     planned: list[PlannedOutput] = []
     for row, item in enumerate(dataset.items):
-        alike: dict[tuple[str, object], list[str]] = {}
+        alike: dict[object, list[str]] = {}
         for system, outputs in dataset.outputs.items():
             if (text := outputs[row].text) is not None:
-                alike.setdefault((text.strip(), design.show_contexts and outputs[row].contexts), []).append(system)
+                seen = (text.strip(), design.show_contexts and outputs[row].contexts, design.turns_shown(outputs[row]))
+                alike.setdefault(seen, []).append(system)
         task = planned[-1].task + 1 if planned else 0
         for k, systems in enumerate(alike.values()):
             planned.append(PlannedOutput(task if design.side_by_side else task + k, item.id, systems))

@@ -50,7 +50,8 @@ def counted(study: Study, everything: pd.DataFrame, texts: Dataset | None) -> Ra
     )
     if study.kind is not Kind.LIVE:
         return found
-    return replace(found, seed=design.seed, asked=design.rubric, saw_references=design.show_reference)
+    found = replace(found, saw_references=design.show_reference, saw_system_prompts=design.show_system_prompts)
+    return replace(found, seed=design.seed, asked=design.rubric)
 
 
 def attention_results(study: Study, everything: pd.DataFrame) -> pd.DataFrame:

@@ -34,6 +34,16 @@ class Lesson:
     raters: Sequence[str] = ()
 
     @property
+    def trials(self) -> list[dict[str, Any]]:
+        """Read `rows` that have a tick or a cross for each trial as a log."""
+        return [
+            {"id": row["task"], "system": system, "trial": trial, "output": mark, "passed": int(mark == "✓")}
+            for row in self.rows
+            for system in list(row)[1:]
+            for trial, mark in enumerate(row[system].split(), 1)
+        ]
+
+    @property
     def subjects(self) -> list[Metric]:
         return [metric for metric in REGISTRY.values() if metric.family in self.families]
 

@@ -13,6 +13,7 @@ from scorelens.metrics import (
     Engine,
     Spec,
     UnavailableError,
+    counted,
     plugins,
     require_known,
     wordnet,
@@ -125,11 +126,12 @@ class Workspace:
 
         if not store:
             return Run(dataset, spec, judges=self.judge)
-        if not spec.metric.is_stored:  # a user's function may depend on more than its file, so it is not cached
-            return Run(dataset, spec, on_disk() if spec.metric.engine is Engine.COUNTING else None)
+        metric = counted(spec, dataset).metric
+        if not metric.is_stored:  # a user's function may depend on more than its file, so it is not cached
+            return Run(dataset, spec, on_disk() if metric.engine is Engine.COUNTING else None)
         from scorelens.scoring.stored_results import StoredResults
 
-        old_cache = on_disk() if spec.metric.id == "judge" else None
+        old_cache = on_disk() if metric.id == "judge" else None
         return Run(dataset, spec, StoredResults(lambda: self.db), old_cache, self.judge)
 
     def close(self) -> None:

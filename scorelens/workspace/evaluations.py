@@ -117,7 +117,7 @@ def save(workspace: Workspace, name: str, dataset: Dataset, metrics: Sequence[st
     """As a new evaluation, whose id is returned."""
     key = new_id()
     row = {"id": key, "name": require_name(name), "created": time.time(), "revision": 1, "metrics": list(metrics)}
-    row |= {"items": len(dataset.items), "about": codec.about(dataset), "data": codec.encode_items(dataset)}
+    row |= {"items": dataset.item_count, "about": codec.about(dataset), "data": codec.encode_items(dataset)}
     outputs = _system_rows(key, dataset, dataset.systems, 0)
     with workspace.db.write() as connection:
         connection.execute(evaluations.insert(), row)
@@ -139,7 +139,7 @@ def _system(evaluation: Evaluation, name: str) -> sa.ColumnElement[bool]:
 def extend(workspace: Workspace, evaluation: Evaluation, dataset: Dataset) -> None:
     """`dataset` is the evaluation with further systems, items or columns. Only what differs is written."""
     before = load(workspace, evaluation)
-    items = {} if dataset.items == before.items else {"data": codec.encode_items(dataset), "items": len(dataset.items)}
+    items = {} if dataset.items == before.items else {"data": codec.encode_items(dataset), "items": dataset.item_count}
     changed = {s: codec.encode_system(dataset, s) for s in before.systems if dataset.outputs[s] != before.outputs[s]}
     last = sa.select(sa.func.max(systems.c.position)).where(systems.c.evaluation_id == evaluation.id)
     with workspace.db.read() as connection:
@@ -171,7 +171,7 @@ def remove_system(workspace: Workspace, evaluation: Evaluation, system: str) -> 
     before = load(workspace, evaluation)
     rest = before.without(system)
     loses_items = len(rest.items) < len(before.items)
-    items = {"data": codec.encode_items(rest), "items": len(rest.items)} if loses_items else {}
+    items = {"data": codec.encode_items(rest), "items": rest.item_count} if loses_items else {}
     changed = {name: codec.encode_system(rest, name) for name in rest.systems} if loses_items else {}
     with workspace.db.write() as connection:
         _next_revision(connection, evaluation, rest, **items)

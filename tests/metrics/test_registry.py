@@ -10,7 +10,7 @@ import pytest
 from hypothesis import given
 
 import scorelens
-from scorelens.metrics import REGISTRY, Engine, InputError, Spec, parse, variants
+from scorelens.metrics import REGISTRY, Engine, InputError, Need, Spec, parse, variants
 from scorelens.reports.files import to_json
 from tests import samples
 from tests.samples import SMALL_BERT, SMALL_GPT, explained, near, result
@@ -32,7 +32,9 @@ def keeping(fields, dataset):
 
 
 MARKED = [
-    pytest.param(m, id=m.id, marks=[pytest.mark.model] if m.engine is Engine.MODEL else []) for m in REGISTRY.values()
+    pytest.param(m, id=m.id, marks=[pytest.mark.model] if m.engine is Engine.MODEL else [])
+    for m in REGISTRY.values()
+    if Need.TRIALS not in m.needs  # these read no text; see test_agents.py
 ]
 
 
@@ -49,6 +51,10 @@ def test_contract(metric, request, judge_mock):
         | {"retrieved_ids": (text or "").split(), "relevant_ids": ["word"], "logprobs": [-1] * len(text or "")}
         for k, text in enumerate(TEXTS)
     ]
+    for record in records if Need.CONVERSATIONS in metric.needs else ():
+        call = {"name": "look", "arguments": {"for": record["candidate"]}}
+        messages = [{"role": "user", "content": record["question"]}, {"role": "assistant", "tool_calls": [call]}]
+        record |= {"messages": messages if record.pop("candidate") else [], "expected_calls": ["look"]}
     dataset, spec = scorelens.load(records), Spec(metric).with_options(**SMALLEST.get(metric.id, {}))
     for name in spec.models(dataset):
         request.getfixturevalue("model")(name)

@@ -12,6 +12,7 @@ from scorelens.analysis.comparison.comparison import Comparison
 from scorelens.metrics import NO_ANSWER, Dataset, Item, Output
 from scorelens.reports import bundle
 from scorelens.scoring import Scores
+from scorelens.teaching.examples import example
 from tests.samples import read_dataset, source
 
 AWKWARD = [
@@ -49,6 +50,8 @@ outputs = st.builds(
     st.none() | tuples(names),
     st.none() | tuples(st.floats(-20, 0), min_size=1),
     pairs(st.floats(allow_nan=False, allow_infinity=False)),
+    st.none(),
+    st.none(),
 )
 
 
@@ -104,3 +107,9 @@ def test_rows_with_no_contexts_score_the_same():
     column = tuple(Output("the shop opens", contexts) for contexts in given_contexts)
     found = scorelens.compare(Dataset(items, {"a": column, "b": column}), "overlap")
     assert scorelens.score(read_back(found), "overlap").to_dict()["results"] == found.scores.to_dict()["results"]
+
+
+def test_conversations_and_trials_come_back():
+    dataset = example("Agent")
+    again = read_back(Comparison(Scores(dataset, []), [], None, "bootstrap", 0, None))
+    assert (again.items, again.outputs) == (dataset.items, dataset.outputs)

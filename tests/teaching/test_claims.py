@@ -129,7 +129,13 @@ MODEL_CLAIMS = {"BERTScore": bertscore, "Faithfulness": faithfulness, "Relevance
 
 
 def test_every_scored_lesson_is_checked():
-    assert {*CLAIMS, *MODEL_CLAIMS} == {title for title, lesson in LESSONS.items() if lesson.example or lesson.rows}
+    scored = {title for title, lesson in LESSONS.items() if lesson.example or lesson.rows}
+    assert {*CLAIMS, *MODEL_CLAIMS, "pass@k and pass^k"} == scored
+
+
+def test_the_lesson_on_trials_has_two_systems_that_pass_equally_often():
+    scores = scorelens.score(LESSONS["pass@k and pass^k"].trials, ["pass^1", "pass^4", "pass@4"], cache=False)
+    assert [result.score for result in scores.results] == [50, 50, 50, 50, 0, 100]
 
 
 @pytest.mark.parametrize("title", CLAIMS)

@@ -172,7 +172,7 @@ class Comparison:
             entry |= {"score": estimate.value, "n": estimate.items}
             entry["details"] = own.results[at].details_on(shown.items_of(system))
         entry |= {"low": estimate.low, "high": estimate.high, "method": estimate.method and estimate.method.value}
-        entry |= {"own_score": own.value(system), "own_n": int(own.items_of(system).sum())}
+        entry |= {"own_score": own.value(system), "own_n": own.count(own.items_of(system))}
         return entry | {"best": system == verdict.best}
 
     def _entries(self) -> dict[str, list[dict[str, Any]]]:

@@ -2,11 +2,12 @@
 
 import math
 from collections import Counter
-from typing import Any, cast
+from typing import Any, NamedTuple, cast
 
 import numpy as np
+from numpy.typing import NDArray
 
-from scorelens.metrics import Dataset, memoized, text
+from scorelens.metrics import Dataset, Floats, RepeatedTrials, TrialsScorer, memoized, text
 from scorelens.scoring import Result
 
 from ..inference.measure import Measure
@@ -43,7 +44,31 @@ def exclusive_ngrams(dataset: Dataset, a: str, b: str, order: int) -> list[list[
     return [[(" ".join(gram), count) for gram, count in side.most_common(15)] for side in (+lead, -lead)]
 
 
-def largest_differences(measure: Measure, a: str, b: str, most: int = 50) -> list[int]:
-    """Find the rows on which the two systems' scores are furthest apart."""
-    gaps = np.nan_to_num(np.abs(measure.rows_of(b) - measure.rows_of(a)))
-    return [int(row) for row in np.argsort(-gaps, kind="stable")[:most] if gaps[row] > 0]
+class ItemGap(NamedTuple):
+    """Two systems' scores on one item, and the row of each one's output. Of several trials, those are the two that
+    show the gap best."""
+
+    score_a: float
+    score_b: float
+    row_a: int
+    row_b: int
+
+
+def changed_items(measure: Measure, a: str, b: str) -> tuple[NDArray[np.intp], Floats]:
+    """Find the first row of each item on which the systems differ, the largest gap first, and b's lead on it."""
+    leads = np.nan_to_num(measure.item_scores(b) - measure.item_scores(a))
+    order = np.argsort(-np.abs(leads), kind="stable")
+    rows = order[np.abs(leads[order]) > 1e-9]
+    return rows, leads[rows]
+
+
+def item_gap(measure: Measure, a: str, b: str, row: int) -> ItemGap:
+    trials, ours, theirs = measure.trials, measure.rows_of(a), measure.rows_of(b)
+    if not isinstance(trials, RepeatedTrials):
+        return ItemGap(float(ours[row]), float(theirs[row]), row, row)
+    rows = trials.rows_of_items[trials.item_of_row[row]]
+    score_a, score_b = float(np.nanmean(ours[rows])), float(np.nanmean(theirs[rows]))
+    if measure.results and isinstance(scorer := measure.results[0].scorer, TrialsScorer):
+        ours, theirs = (scorer.passes_in(measure.results[measure.systems.index(s)].counts) for s in (a, b))
+    side = 1 if score_b > score_a else -1
+    return ItemGap(score_a, score_b, rows[np.nanargmin(side * ours[rows])], rows[np.nanargmax(side * theirs[rows])])

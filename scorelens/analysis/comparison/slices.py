@@ -69,7 +69,9 @@ def slice_scores(measure: Measure, groups: Mapping[str, Sequence[int]], systems:
         else:
             whole = measure.results[0]
             scores = [result.score for result in Run(whole.dataset.narrow(systems).take(rows), whole.spec).results()]
-        slices.append(Slice(name, len(rows), dict(zip(systems, scores, strict=True))))
+        slices.append(
+            Slice(name, measure.count(inside & np.any(counted, axis=0)), dict(zip(systems, scores, strict=True)))
+        )
     return slices
 
 

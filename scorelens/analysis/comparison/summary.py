@@ -52,7 +52,7 @@ def untested(measure: Measure) -> Summary:
     quantiles = tuple(
         (name, tuple(_quantile(measure, system, share) for system in measure.systems)) for name, share in shares.items()
     )
-    items = tuple(measure.scored.sum(axis=0).tolist())
+    items = tuple(map(measure.count, measure.scored.T))
     scores = tuple(measure.scores)
     return Summary(measure.label, measure.scale, measure.signature, measure.systems, scores, items, quantiles=quantiles)
 
@@ -60,7 +60,7 @@ def untested(measure: Measure) -> Summary:
 def summary_of(verdict: Verdict, on_own_items: bool) -> Summary:
     shown, other = (verdict.measure, verdict.compared) if on_own_items else (verdict.compared, verdict.measure)
     other_scores = tuple(
-        OtherScore(system, other.value(system), int(other.items_of(system).sum()))
+        OtherScore(system, other.value(system), other.count(other.items_of(system)))
         for system in shown.systems
         if not np.array_equal(shown.items_of(system), other.items_of(system))
     )

@@ -100,7 +100,7 @@ class Verdict:
 
     @property
     def n(self) -> int:
-        return int(self.compared.scored.any(axis=1).sum())
+        return self.compared.n
 
     @property
     def intervals(self) -> list[Interval | None]:
@@ -298,7 +298,9 @@ class Verdict:
         """Too few clusters have a note of their own."""
         estimates = {(a, b): self.difference(b, a) for a, b in self._tested}
         untested = [pair for pair, estimate in estimates.items() if estimate.items_short and estimate.items]
-        lacks_clusters = self.measure.clusters is not None and len(set(self.measure.clusters)) < MIN_UNITS
+        clusters = self.measure.clusters
+        is_by_tag = clusters is not None and clusters is not self.measure.trials.item_of_row
+        lacks_clusters = is_by_tag and len(np.unique(np.asarray(clusters))) < MIN_UNITS
         if not untested or lacks_clusters:
             return []
         a, b = min(untested, key=lambda pair: estimates[pair].items)
@@ -312,7 +314,7 @@ class Verdict:
     @property
     def notes(self) -> list[str]:
         notes = list(self.measure.notes)
-        if dropped := int(self.measure.scored.any(axis=1).sum()) - self.n:
+        if dropped := self.measure.n - self.n:
             left_out = f"That leaves out {dropped:,}, where some system has no score."
             notes.append(f"The systems are compared on {plural(self.n, 'item')}. {left_out}")
         if self._has_pairs_on_other_items:

@@ -10,11 +10,11 @@ from .resampling import MIN_UNITS, Labels
 
 @memoized(4)
 def clusters_of(dataset: Dataset, tag: str | None) -> Labels | None:
-    """Number each item's cluster. An item that lacks the tag is a cluster of its own."""
+    """Number each item's cluster. An item that lacks the tag is a cluster of its own, with all its trials."""
     if tag is None:
-        return None
+        return dataset.trials.item_of_row
     numbers: dict[object, int] = {}
-    values = (dict(item.tags).get(tag) or row for row, item in enumerate(dataset.items))
+    values = (dict(item.tags).get(tag) or (item.name,) for item in dataset.items)
     return np.array([numbers.setdefault(value, len(numbers)) for value in values])
 
 
@@ -28,11 +28,25 @@ def _count(dataset: Dataset, tag: str) -> int:
 def likely_cluster(dataset: Dataset) -> str | None:
     """Find a tag that names documents or conversations, some of which have several items."""
     named = filter(names_a_cluster, dataset.tag_names)
-    return next((tag for tag in named if 1 < _count(dataset, tag) < len(dataset.items)), None)
+    return next((tag for tag in named if 1 < _count(dataset, tag) < dataset.item_count), None)
+
+
+def trial_notes(dataset: Dataset) -> list[str]:
+    if not dataset.trials.are_repeated:
+        return []
+    return [
+        "Trials of one item resemble each other, so intervals and tests rest on the "
+        f"{plural(dataset.item_count, 'item')}"
+        ", and not on the number of trials."
+    ]
 
 
 def cluster_notes(dataset: Dataset, tag: str | None) -> list[str]:
     """Say what is resampled or, if items seem to belong together, what could be."""
+    return [*trial_notes(dataset), *tag_notes(dataset, tag)]
+
+
+def tag_notes(dataset: Dataset, tag: str | None) -> list[str]:
     if tag is not None:
         count = _count(dataset, tag)
         note = f'Items with the same "{tag}" are resampled together, as {plural(count, "cluster")}.'

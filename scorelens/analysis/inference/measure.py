@@ -8,7 +8,7 @@ from typing import ClassVar
 
 import numpy as np
 
-from scorelens.metrics import Dataset, Floats, Scale, memoized, overlap_enough
+from scorelens.metrics import Dataset, Floats, Scale, Trials, memoized, overlap_enough
 from scorelens.scoring import Result
 from scorelens.scoring.results import finite
 
@@ -24,7 +24,8 @@ class Measure:
     subclass adds intervals and p-values for one kind of data.
 
     `rows` is [item, system], with NaN where there is no score. `clusters` numbers the cluster of each item, if they
-    are not independent. A metric has `results`, and ratings have a `dimension`.
+    are not independent. A metric has `results`, and ratings have a `dimension`. Where items were tried several times,
+    each row is a trial, and the trials of an item are in one cluster.
     """
 
     name: str
@@ -43,12 +44,12 @@ class Measure:
 
     def score(self, system: str, procedure: Procedure = USUAL) -> Estimate:
         """Estimate the system's score, on the items that it has one for."""
-        return Estimate(self.value(system), items=int(self.items_of(system).sum()))
+        return Estimate(self.value(system), items=self.count(self.items_of(system)))
 
     def difference(self, system: str, baseline: str, procedure: Procedure = USUAL) -> Estimate:
         """Estimate the system's score less the baseline's, on the items that `items_compared` gives."""
         ours, theirs = self.items_compared(system, baseline)
-        return Estimate(self.gap(system, baseline), items=int((ours | theirs).sum()))
+        return Estimate(self.gap(system, baseline), items=self.count(ours | theirs))
 
     @property
     def notes(self) -> list[str]:
@@ -76,6 +77,19 @@ class Measure:
         """This says which outputs have a score [item, system]."""
         return np.asfortranarray(~np.isnan(self.rows))
 
+    @property
+    def trials(self) -> Trials:
+        return self.dataset.trials if self.dataset else Trials()
+
+    def count(self, rows: Mask) -> int:
+        """Count the items that the rows belong to."""
+        return self.trials.count(rows)
+
+    @property
+    def n(self) -> int:
+        """This is the number of items on which some system has a score."""
+        return self.count(np.asarray(self.scored.any(axis=1)))
+
     def rows_of(self, system: str) -> Floats:
         return self.rows[:, self._positions[system]]
 
@@ -87,16 +101,26 @@ class Measure:
             return Units(int(np.count_nonzero(items)))
         return Units.of_clusters(self.clusters[items])
 
+    def _shared(self, system: str, baseline: str) -> Mask:
+        """Find the rows of the items that both systems have, however many trials each made."""
+        return self.trials.whole_items(self.items_of(system)) & self.trials.whole_items(self.items_of(baseline))
+
     def are_paired(self, system: str, baseline: str) -> bool:
         ours, theirs = self.items_of(system), self.items_of(baseline)
-        return overlap_enough(*(int(np.count_nonzero(items)) for items in (ours & theirs, ours, theirs)))
+        return overlap_enough(self.count(self._shared(system, baseline)), self.count(ours), self.count(theirs))
 
     def items_compared(self, system: str, baseline: str) -> tuple[Mask, Mask]:
         """Two systems are compared on the items that both have. If they share next to none, each keeps its own."""
         ours, theirs = self.items_of(system), self.items_of(baseline)
         if self.are_paired(system, baseline):
-            return ours & theirs, ours & theirs
+            shared = self._shared(system, baseline)
+            return ours & shared, theirs & shared
         return ours, theirs
+
+    def item_scores(self, system: str) -> Floats:
+        """Give each item's mean over its trials, in the item's first row. The other rows are NaN."""
+        firsts = self.trials.one_each(np.ones(len(self.rows), bool))
+        return np.where(firsts, self.trials.item_means(self.rows_of(system)), np.nan)
 
     def values_under(self, weights: Iterable[Floats], items: Mask, systems: Sequence[str]) -> Floats:
         """Score the systems under each weighting of the `items`, to give [system, weighting]."""
@@ -130,7 +154,7 @@ class Measure:
 
     def tally(self, system: str, baseline: str) -> tuple[int, int, int]:
         """Count the system's wins, ties and losses against the baseline, item by item."""
-        gains = self.sign * (self.rows_of(system) - self.rows_of(baseline))
+        gains = self.sign * (self.item_scores(system) - self.item_scores(baseline))
         wins = int(np.count_nonzero(gains > 1e-9))
         losses = int(np.count_nonzero(gains < -1e-9))
         return wins, int(np.count_nonzero(~np.isnan(gains))) - wins - losses, losses
@@ -148,8 +172,15 @@ class Measure:
         return [estimate.interval for estimate in self.estimates(seed)]
 
     @cached_property
+    def _tried(self) -> Mask:
+        """This says whether some trial of the row's item has a score [row, system]."""
+        if not self.trials.are_repeated:
+            return self.scored
+        return np.column_stack([self.trials.whole_items(column) for column in self.scored.T])
+
+    @cached_property
     def has_uneven_items(self) -> bool:
-        return self.is_testable and not (self.scored == self.scored[:, :1]).all()
+        return self.is_testable and not (self._tried == self._tried[:, :1]).all()
 
     def on_common_items(self) -> "Measure":
         """Keep only the items that all systems have, if every pair is compared on just those. The scores then differ
@@ -157,7 +188,7 @@ class Measure:
         scored = [system for system in self.systems if self.items_of(system).any()]
         if not self.has_uneven_items or len(scored) < 2:
             return self
-        holders = self.scored.sum(axis=1)
+        holders = self._tried.sum(axis=1)
         common = holders == len(scored)
         is_shared_by_some = (holders > 1) & ~common
         if is_shared_by_some.any() or not all(self.are_paired(*pair) for pair in combinations(scored, 2)):

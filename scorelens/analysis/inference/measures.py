@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from scorelens.metrics import Dataset, MeanScorer, Scale, is_expense, memoized
+from scorelens.metrics import Dataset, MeanScorer, Scale, Trials, is_expense, memoized
 from scorelens.scoring import Result, Scores
 from scorelens.scoring.results import finite
 
@@ -59,7 +59,7 @@ def _of_results(first: Result, others: tuple[Result, ...], cluster: str | None, 
         return Measure(**shared)
     if first.scorer.percentile is not None:
         return Percentile(share=first.scorer.percentile, **shared)
-    shared |= {"stats": [result.counts.stats for result in results], "aggregate": first.scorer.aggregate}
+    shared |= {"stats": [result.stats for result in results], "aggregate": first.scorer.aggregate}
     if _is_rate(results) and not is_count:
         shared["scale"] = replace(first.spec.scale, share=True, is_time=False)
         return BoundedMean(bounds=(0, 1), **shared)
@@ -109,8 +109,10 @@ def of_ratings(
     }
     if kind.is_about_a_pair:
         return _of_votes(ratings, name, items, shared)
-    shared["scores"] = [None if np.isnan(column).all() else float(np.nanmean(column)) for column in rows.T]
-    shared |= {"stats": stats_of_means(rows), "aggregate": mean}
+    trials = dataset.trials if dataset else Trials()
+    by_item = [trials.item_means(column)[trials.one_each(~np.isnan(column))] for column in rows.T]
+    shared["scores"] = [float(means.mean()) if len(means) else None for means in by_item]
+    shared |= {"stats": stats_of_means(rows, trials), "aggregate": mean}
     points = ratings.scales[example]
     if kind.summary in ("mean", "rate") and len(points) > 1:
         return BoundedMean(bounds=(points[0], points[-1]), **shared)

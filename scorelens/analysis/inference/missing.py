@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from scorelens.metrics import Dataset, Engine, Need, NoteKind, memoized
+from scorelens.metrics import Dataset, Engine, Need, NoteKind, TrialsScorer, memoized
 
 from .measure import Measure
 from .resampling import Mask
@@ -62,13 +62,14 @@ def _unknown_rows(measure: Measure, dataset: Dataset, system: str, baseline: str
     unknown = {}
     for name in compared:
         together = compared if is_paired else [name]
-        expected = np.all([dataset.has_item(one) for one in together], axis=0)
+        was_run = [dataset.trials.whole_items(dataset.has_item(one)) for one in together]
+        expected = dataset.has_item(name) & np.all(was_run, axis=0)
         if measure.dimension:
             unknown[name] = expected & _unrated(measure, dataset, name, together)
             continue
         expected &= ~_left_out(measure, name)
         if len(together) > 1:  # an item that neither has is some other system's
-            expected &= ~np.all([_absent(dataset, one).unwritten for one in together], axis=0)
+            expected &= dataset.trials.whole_items(~np.all([_absent(dataset, s).unwritten for s in together], axis=0))
         if name == system:
             unknown[name] = expected & _unscored_of_candidate(measure, dataset, name, side)
         else:
@@ -86,10 +87,13 @@ def items_that_could_overturn(
     if measure.dataset is None:
         return 0
     unknown = _unknown_rows(measure, measure.dataset, system, baseline, side)
+    if measure.results and isinstance(measure.results[0].scorer, TrialsScorer):  # one trial changes its item's chance
+        whole_items = measure.trials.whole_items
+        unknown = {name: whole_items(rows) & measure.dataset.has_item(name) for name, rows in unknown.items()}
     items = np.any(list(unknown.values()), axis=0)
     if not items.any():
         return 0
     at_worst = measure.at_worst(unknown, system, side)
     if at_worst and holds(at_worst):
         return 0
-    return int(items.sum())
+    return measure.count(items)

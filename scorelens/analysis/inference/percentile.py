@@ -49,7 +49,7 @@ class Percentile(Resampled):
     def _items_short(self, items: Mask) -> int:
         """With fewer rows than this, all of them could well be below the true percentile."""
         needed = math.ceil(math.log(LEVEL / 2) / math.log(self.share))
-        return max(super()._items_short(items), needed - int(items.sum()))
+        return max(super()._items_short(items), self._in_items(max(0, needed - int(items.sum())), items))
 
     def score(self, system: str, procedure: Procedure = USUAL) -> Estimate:
         """The number of rows below the true percentile is binomial, whatever their distribution. That gives the ranks
@@ -57,7 +57,7 @@ class Percentile(Resampled):
         items, value = self.items_of(system), self.value(system)
         values, units = self.rows_of(system)[items], self.units(items)
         if value is None or units.rows_short:
-            return Estimate(value, items=units.rows, items_short=self._items_short(items))
+            return Estimate(value, items=self.count(items), items_short=self._items_short(items))
         size = max(1, round(units.rows * units.worth_of_a_row((values > value).astype(float))))
         tail = _tail_for(units, procedure.tail)
         at_most = library("scipy.special").bdtr(np.arange(size + 1), size, self.share)
@@ -67,8 +67,8 @@ class Percentile(Resampled):
         low = by_rank[math.floor(lower_rank * units.rows / size)]
         high = by_rank[min(math.ceil(upper_rank * units.rows / size), units.rows + 1)]
         needed = math.ceil(math.log(tail) / math.log(self.share) * units.rows / size)
-        short = max(0, needed - units.rows)
-        return Estimate(value, (float(low), float(high)), units.rows, None, Method.ORDER_STATISTICS, short)
+        short = self._in_items(max(0, needed - units.rows), items)
+        return Estimate(value, (float(low), float(high)), self.count(items), None, Method.ORDER_STATISTICS, short)
 
     def at_worst(self, unknown: Mapping[str, Mask], system: str, side: int) -> Measure:
         return self._filled(unknown, system, -side * _BEYOND_ANY_VALUE, side * _BEYOND_ANY_VALUE)

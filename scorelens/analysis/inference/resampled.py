@@ -1,5 +1,6 @@
 """A measure whose estimates come from resampling its items."""
 
+import math
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
 
@@ -37,7 +38,11 @@ class Resampled(Measure):
         return dict(zip(systems, self.values_under(self.units(items).draws(seed), items, systems), strict=True))
 
     def _items_short(self, items: Mask) -> int:
-        return self.units(items).rows_short
+        return self._in_items(self.units(items).rows_short, items)
+
+    def _in_items(self, more_rows: int, items: Mask) -> int:
+        """Find how many items like these would bring so many rows."""
+        return math.ceil(more_rows * self.count(items) / items.sum()) if more_rows and items.any() else more_rows
 
     def score(self, system: str, procedure: Procedure = USUAL) -> Estimate:
         items = self.items_of(system)
@@ -60,15 +65,16 @@ class Resampled(Measure):
     def _tested(self, system: str, baseline: str, gap: float, items: int, procedure: Procedure) -> Estimate:
         ours, theirs = self.items_compared(system, baseline)
         our_seed = their_seed = procedure.seed
+        are_paired = self.are_paired(system, baseline)
         # Separate samples need draws of their own. The later one gets the next seed, whichever is the baseline.
-        if packed(ours) < packed(theirs):
+        if not are_paired and packed(ours) < packed(theirs):
             our_seed += 1
-        elif packed(theirs) < packed(ours):
+        elif not are_paired:
             their_seed += 1
         resampled = self._resamples(packed(ours), our_seed)[system]
         resampled = resampled - self._resamples(packed(theirs), their_seed)[baseline]
         units = min(self.units(ours).effective, self.units(theirs).effective)
-        method = Method.PAIRED_BOOTSTRAP if self.are_paired(system, baseline) else Method.UNPAIRED_BOOTSTRAP
+        method = Method.PAIRED_BOOTSTRAP if are_paired else Method.UNPAIRED_BOOTSTRAP
         return from_resamples(gap, resampled, items, units, procedure.tail, method)
 
     def _filled(self, unknown: Mapping[str, Mask], system: str, worst: float, best: float) -> "Resampled":

@@ -44,10 +44,11 @@ def _all_draws(count: int, seed: int) -> Floats:
 
 
 class Units:
-    """What is drawn in a resample: single rows or, given each row's cluster, whole clusters."""
+    """What is drawn in a resample: single rows or, given each row's cluster, whole clusters. A row may be the mean of
+    several `trials`."""
 
-    def __init__(self, rows: int, clusters: Labels | None = None) -> None:
-        self.rows = rows
+    def __init__(self, rows: int, clusters: Labels | None = None, trials: float = 1) -> None:
+        self.rows, self.trials = rows, trials
         self._unit_of_row = None if clusters is None else np.unique(clusters, return_inverse=True)[1]
         self.count = rows if self._unit_of_row is None else int(self._unit_of_row.max(initial=-1)) + 1
 
@@ -77,15 +78,18 @@ class Units:
         return values if self._unit_of_row is None else np.bincount(self._unit_of_row, values).astype(float)
 
     def worth_of_a_row(self, values: Floats) -> float:
-        """Rows of one cluster resemble each other, so each tells less about the mean of `values` than an independent
-        row would. This is one over the design effect. Where nothing varies, a cluster counts as one row."""
-        if not self.are_clusters:
+        """Find how many independent yeses or noes a row is worth, which is one over the design effect. Rows of one
+        cluster resemble each other, so each is worth less than one. A mean of trials that differ is worth more. Where
+        nothing varies, a unit counts as one."""
+        if not self.are_clusters and self.trials == 1:
             return 1
         deviations = values - values.mean()
         if not (independent := float(deviations @ deviations)) > 1e-12:
             return self.count / self.rows
-        clustered = float((self.sums(deviations) ** 2).sum()) * self.effective / (self.effective - 1)
-        return independent / max(clustered, independent)
+        observed = float((self.sums(deviations) ** 2).sum()) * self.effective / (self.effective - 1)
+        if self.trials > 1:  # the spread that there would be if each row were -1, 0 or 1
+            independent = float(np.abs(values).sum() - self.rows * values.mean() ** 2)
+        return independent / max(observed, independent / self.trials)
 
     def _by_row(self, weights: Floats) -> Floats:
         return weights if self._unit_of_row is None else weights[:, self._unit_of_row]

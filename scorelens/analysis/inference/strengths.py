@@ -60,16 +60,17 @@ class Strengths(Measure):
         units = self._voted_units
         if value is None or units.rows_short:
             return Estimate(value, items=units.rows, items_short=units.rows_short)
-        fewest = min(int(self.items_of(name).sum()) for name in (system, baseline) if name is not None)
+        fewest = min(self.count(self.items_of(name)) for name in (system, baseline) if name is not None)
         if fewest < MIN_UNITS:
             return Estimate(value, items=fewest, items_short=MIN_UNITS - fewest)
         resamples = self._resamples(procedure.seed)
         resampled = resamples[system] if baseline is None else resamples[system] - resamples[baseline]
-        return from_resamples(value, resampled, units.rows, units.effective, procedure.tail, Method.BRADLEY_TERRY)
+        items = self.n if self.trials.are_repeated else units.rows
+        return from_resamples(value, resampled, items, units.effective, procedure.tail, Method.BRADLEY_TERRY)
 
     def score(self, system: str, procedure: Procedure = USUAL) -> Estimate:
         estimate = self._estimate(self.value(system), system, None, procedure)
-        return replace(estimate, p=None, items=int(self.items_of(system).sum()))
+        return replace(estimate, p=None, items=self.count(self.items_of(system)))
 
     def difference(self, system: str, baseline: str, procedure: Procedure = USUAL) -> Estimate:
         return self._estimate(self.gap(system, baseline), system, baseline, procedure)

@@ -5,14 +5,14 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from scorelens.metrics import Floats, memoized, ratio
+from scorelens.metrics import Floats, Trials, TrialsScorer, memoized, ratio
 
 from . import yes_no
 from .estimate import USUAL, Estimate, Interval, Procedure
 from .measure import Measure
 from .randomisation import from_shuffles
 from .resampled import Resampled, packed
-from .resampling import Aggregate, Mask, weighted_scores, weighted_totals
+from .resampling import Aggregate, Mask, Units, weighted_scores, weighted_totals
 
 
 def mean(totals: Floats) -> Floats:
@@ -20,8 +20,8 @@ def mean(totals: Floats) -> Floats:
     return ratio(totals[..., 0], totals[..., 1], np.nan)
 
 
-def stats_of_means(rows: Floats) -> list[Floats]:
-    return [np.column_stack([column, np.ones(len(column))]) for column in rows.T]
+def stats_of_means(rows: Floats, trials: Trials) -> list[Floats]:
+    return [trials.evened(np.column_stack([column, np.ones(len(column))])) for column in rows.T]
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -38,8 +38,8 @@ class Summed(Resampled):
         return weighted_scores(self.aggregate, weights, [self._stats_of(system, items) for system in systems])
 
     def _tested(self, system: str, baseline: str, gap: float, items: int, procedure: Procedure) -> Estimate:
-        # Shuffling two separate samples gives false alarms where their sizes and spreads differ.
-        if procedure.test != "randomization" or not self.are_paired(system, baseline):
+        # Shuffling separate samples, or unequal numbers of trials, gives false alarms where their spreads differ.
+        if procedure.test != "randomization" or not np.array_equal(*self.items_compared(system, baseline)):
             return super()._tested(system, baseline, gap, items, procedure)
         return from_shuffles(gap, self._after_swaps(system, baseline, procedure.seed), items, procedure.tail)
 
@@ -73,6 +73,19 @@ class BoundedMean(Summed):
         low, high = self.bounds
         return np.asarray((self.rows_of(system)[items] - low) / (high - low))
 
+    def _by_item(self, system: str, items: Mask) -> tuple[Floats, Units]:
+        """Give each item's share of yeses over its trials, in the same order for every system."""
+        low, high = self.bounds
+        firsts = self.trials.one_each(np.ones(len(items), bool)) & self.trials.whole_items(items)
+        shares = (self.trials.item_means(self.rows_of(system))[firsts] - low) / (high - low)
+        clusters = None if self.clusters is None else self.clusters[firsts]
+        return shares, Units(len(shares), clusters, trials=int(items.sum()) / len(shares))
+
+    def _are_counts(self, system: str, items: Mask) -> bool:
+        """Tell whether the rows are yeses and noes, or chances that were counted from them."""
+        is_chance = bool(self.results) and isinstance(self.results[0].scorer, TrialsScorer)
+        return is_chance or _are_yes_or_no(self._shares(system, items))
+
     def _can_be_counted(self, items: Mask) -> bool:
         """Counting works from the first item on, but the likeness within clusters must be estimated."""
         units = self.units(items)
@@ -85,21 +98,22 @@ class BoundedMean(Summed):
 
     def score(self, system: str, procedure: Procedure = USUAL) -> Estimate:
         items = self.items_of(system)
-        shares = self._shares(system, items)
-        if not (self._can_be_counted(items) and (self.is_rate or _are_yes_or_no(shares))):
+        if not (self._can_be_counted(items) and (self.is_rate or self._are_counts(system, items))):
             return super().score(system, procedure)
-        counted = yes_no.share(shares, self.units(items), procedure.tail)
+        counted = yes_no.share(*self._by_item(system, items), procedure.tail)
         return self._on_the_scale(counted, self.value(system), start=self.bounds[0])
 
     def difference(self, system: str, baseline: str, procedure: Procedure = USUAL) -> Estimate:
         our_items, their_items = self.items_compared(system, baseline)
-        ours, theirs = self._shares(system, our_items), self._shares(baseline, their_items)
         are_enough = self._can_be_counted(our_items) and self._can_be_counted(their_items)
-        if procedure.test or not (are_enough and _are_yes_or_no(ours) and _are_yes_or_no(theirs)):
+        are_counts = self._are_counts(system, our_items) and self._are_counts(baseline, their_items)
+        if procedure.test or not (are_enough and are_counts):
             return super().difference(system, baseline, procedure)
-        our_units, their_units = self.units(our_items), self.units(their_items)
+        ours, our_units = self._by_item(system, our_items)
+        theirs, their_units = self._by_item(baseline, their_items)
         if self.are_paired(system, baseline):
-            counted = yes_no.paired_difference(ours, theirs, our_units, procedure.tail)
+            fewer_trials = min(our_units, their_units, key=lambda units: units.trials)
+            counted = yes_no.paired_difference(ours, theirs, fewer_trials, procedure.tail)
         else:
             counted = yes_no.unpaired_difference(ours, our_units, theirs, their_units, procedure.tail)
         return self._on_the_scale(counted, self.gap(system, baseline), start=0)
@@ -109,7 +123,8 @@ class BoundedMean(Summed):
         return self._filled(unknown, system, low, high) if side > 0 else self._filled(unknown, system, high, low)
 
     def _with_rows(self, systems: tuple[str, ...], rows: Floats) -> "BoundedMean":
-        return replace(self, systems=systems, rows=rows, results=(), stats=stats_of_means(rows), aggregate=mean)
+        stats = stats_of_means(rows, self.trials)
+        return replace(self, systems=systems, rows=rows, results=(), stats=stats, aggregate=mean)
 
 
 def _are_yes_or_no(shares: Floats) -> bool:

@@ -1,6 +1,6 @@
 """Shares of yeses, and their differences. Unlike a bootstrap's, these intervals have a width when nothing varies.
 
-With clusters, each count is scaled down by the design effect, and Student's t takes the normal's place.
+With clusters or trials, each count is divided by the design effect, and Student's t takes the normal's place.
 """
 
 import math
@@ -15,7 +15,7 @@ from .resampling import Units
 
 
 def _freedom(*samples: Units) -> float:
-    return min((units.effective - 1 for units in samples if units.are_clusters), default=math.inf)
+    return min((units.effective - 1 for units in samples if units.are_clusters or units.trials > 1), default=math.inf)
 
 
 def critical_value(tail: float, freedom: float = math.inf) -> float:
@@ -62,7 +62,7 @@ def tango(gains: float, losses: float, size: float, z: float) -> Interval:
 
 
 def share(yeses: Floats, units: Units, tail: float) -> Estimate:
-    """Each row is 0 or 1, or the share of an item's raters who said yes."""
+    """Each row is 0 or 1, or the share of an item's raters or trials that gave a yes."""
     value = float(yeses.mean())
     size = len(yeses) * units.worth_of_a_row(yeses)
     span = wilson(value, size, critical_value(tail, _freedom(units)))
@@ -73,8 +73,8 @@ def paired_difference(ours: Floats, theirs: Floats, units: Units, tail: float) -
     """Tango's test of no difference is McNemar's."""
     changes = ours - theirs
     worth = units.worth_of_a_row(changes)
-    gains = worth * int((changes > 0).sum())
-    losses = worth * int((changes < 0).sum())
+    gains = worth * float(changes[changes > 0].sum())
+    losses = worth * abs(float(changes[changes < 0].sum()))
     span = tango(gains, losses, worth * len(changes), critical_value(tail, _freedom(units)))
     statistic = (gains - losses) / math.sqrt(gains + losses) if gains + losses else 0
     return Estimate(float(changes.mean()), span, len(changes), two_sided_p(statistic, _freedom(units)), Method.TANGO)

@@ -66,7 +66,8 @@ class RatingSummary:
         return RatingSummary(models, self.seed, self.cluster) if models else None
 
     def _measure(self, ratings: Ratings, dimension: str | None) -> Measure:
-        return of_ratings(ratings, dimension, ratings.texts if self.cluster else None, self.cluster)
+        are_grouped = self.cluster or (ratings.texts and ratings.texts.trials.are_repeated)
+        return of_ratings(ratings, dimension, ratings.texts if are_grouped else None, self.cluster)
 
     def _means_of(self, ratings: Ratings) -> list[Measure]:
         names: list[str | None] = [name for name in ratings.dimensions if not ratings.kind(name).is_about_a_pair]

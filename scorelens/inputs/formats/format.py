@@ -12,7 +12,7 @@ from ..records import from_records
 from ..roles import RATING_ROLES, TEXT_ROLES
 from ..table import UNNAMED, Table
 
-_ONLY_STATED = ("number", "tag", "output", "left", "right", "winner")
+_ONLY_STATED = ("number", "tag", "output", "left", "right", "winner", "trial")
 
 
 @dataclass(frozen=True)
@@ -38,7 +38,8 @@ class Records:
 
 @dataclass(frozen=True)
 class Format:
-    """`label` completes "read as …". `reading` is for the docs: which fields become what."""
+    """`label` completes "read as …". `reading` is for the docs: which fields become what. A format that
+    `reads_any_rows` is tried even if the user has said where the header or the rows are."""
 
     name: str
     label: str
@@ -46,6 +47,7 @@ class Format:
     recognises: Callable[[File], object]
     read: Callable[[File], Records]
     holds: Literal["texts", "qrels", "run", "ratings"] = "texts"
+    reads_any_rows: bool = False
 
     def table(self, file: File) -> Table:
         try:

@@ -5,13 +5,14 @@ import sys
 import zlib
 from typing import Any
 
-from scorelens.metrics import InputError
+from scorelens.metrics import InputError, Message, flag
 from scorelens.wording import listing, plural
 
 from .. import limits, turns
 from ..cells import is_number
 from ..file import File, Record
 from ..records import json_documents
+from ..table import IGNORE, plain_name
 from .format import Format, Records, as_score, simple_fields
 
 if sys.version_info >= (3, 14):
@@ -55,18 +56,21 @@ def _resolved(value: Any, attachments: Record) -> Any:
     return attachments[value.removeprefix("attachment://")] if is_pointer else value
 
 
-def _row(sample: Record, system: str) -> Record:
-    given, output = _resolved([sample["input"], sample.get("output") or {}], sample.get("attachments") or {})
-    reply = turns.read_turn(output["choices"][0]["message"]) if output.get("choices") else None
+def _row(sample: Record, system: str, with_epoch: bool) -> Record:
+    fields = [sample["input"], sample.get("output") or {}, sample.get("messages")]
+    given, output, logged = _resolved(fields, sample.get("attachments") or {})
+    reply = turns.read_message(output["choices"][0]["message"]) if output.get("choices") else None
+    messages = turns.as_messages(logged) or [*turns.as_messages(given), *filter(None, [reply])]
     answer = reply.text if reply else output.get("completion") or None
     if sample.get("choices"):  # the target is a letter, and the scorer has read one from the reply
         answer = next((s["answer"] for s in (sample.get("scores") or {}).values() if s.get("answer")), answer)
     return {
         "id": sample["id"],
         "system": system,
-        "source": turns.transcript(given),
+        "epoch": sample.get("epoch") if with_epoch else None,
+        "source": given if isinstance(given, str) else turns.transcript(turns.as_messages(given)),
         "reference": sample.get("target") or None,
-        "candidate": answer,
+        "candidate": turns.reply(answer, messages),
         "reasoning": (reply.reasoning or None) if reply else None,
     }
 
@@ -90,14 +94,18 @@ def _read(file: File) -> Records:
     log = _unzipped(file) if file.is_zip else file.first
     model, samples = log["eval"]["model"], log.get("samples") or []
     epochs = {sample.get("epoch") for sample in samples}
-    notes = []
-    if len(epochs) > 1:
-        notes.append(f"each of the {len(epochs)} epochs is a system, so that no item is counted twice.")
+    notes: list[str] = []
+    are_systems = len(epochs) > 1 and "epoch" not in map(plain_name, file.source.named)
+    if are_systems:
+        released = f"each of the {len(epochs)} epochs is a system, so that no item is counted twice."
+        offer = 'They can be trials of one system instead, if "epoch" is the trial'
+        notes.append(Message(f"{released} {offer}", flag("map", "epoch=trial"), "."))
     if failed := list(dict.fromkeys(sample["id"] for sample in samples if sample.get("error"))):
         notes.append(f"{plural(len(failed), 'sample')} ended in an error ({listing(failed)}).")
     if log.get("status", "success") != "success":
         notes.append("the run did not finish, so samples may be missing.")
-    rows = [_row(sample, f"{model} (epoch {sample['epoch']})" if len(epochs) > 1 else model) for sample in samples]
+    with_epoch = len(epochs) > 1 or "epoch" in file.source.named
+    rows = [_row(s, f"{model} (epoch {s['epoch']})" if are_systems else model, with_epoch) for s in samples]
     if all(row["candidate"] is None for row in rows):
         cause = "the run ended in an error" if failed or log.get("error") else "no samples were logged"
         raise InputError(f"{file.name} is an Inspect log with no outputs: {cause}.")
@@ -105,6 +113,7 @@ def _read(file: File) -> Records:
         rows,
         numbers=list(map(_numbers, samples)),
         tags=[simple_fields(sample.get("metadata")) for sample in samples],
+        roles={"epoch": IGNORE},
         notes=notes,
     )
 
@@ -113,7 +122,8 @@ FORMATS = (
     Format(
         "inspect",
         "an Inspect log",
-        "`.eval` or JSON. The model is the system, or each epoch is one. Scores are columns, with C as 1, P as 0.5 "
+        "`.eval` or JSON. The model is the system, or each epoch is one; `--map epoch=trial` makes them "
+        "trials. Scores are columns, with C as 1, P as 0.5 "
         "and I as 0. For multiple choice the output is the letter that the scorer read.",
         _recognises,
         _read,

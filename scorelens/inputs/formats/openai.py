@@ -1,5 +1,6 @@
 """OpenAI's Chat Completions and Responses objects: alone, inside a log's records, or in batch files."""
 
+from collections.abc import Sequence
 from typing import Any
 
 from scorelens.wording import plural
@@ -28,10 +29,10 @@ def _reply(record: Record) -> Record:
     return next(filter(_is_reply, (body, response, record)), None) or {}
 
 
-def _request(record: Record) -> str | None:
+def _request(record: Record) -> list[turns.Message]:
     request = record.get("request") or record.get("body") or record
     prompt = (request.get("messages") or request.get("input")) if isinstance(request, dict) else None
-    return turns.transcript(prompt) if turns.is_conversation(prompt) or request is not record else None
+    return turns.as_messages(prompt) if turns.is_conversation(prompt) or request is not record else []
 
 
 def _is_batch(record: Record) -> bool:
@@ -42,20 +43,29 @@ def _recognises(file: File) -> bool:
     return _is_batch(file.first) or any(_reply(record) for record in file.records[:20] if isinstance(record, dict))
 
 
-def _answer(reply: Record) -> Record:
+def _answer(reply: Record, request: Sequence[turns.Message] = ()) -> Record:
     if choices := reply.get("choices"):
-        turn = turns.read_turn(choices[0].get("message") or {"content": choices[0].get("text")})
+        message = turns.read_message(choices[0].get("message") or {"content": choices[0].get("text")})
         tokens = (choices[0].get("logprobs") or {}).get("content") or ()
-        return {"candidate": turn.text, "reasoning": turn.reasoning, "logprobs": [t["logprob"] for t in tokens] or None}
+        return {
+            "candidate": turns.reply(message.text, [*request, message]),
+            "reasoning": message.reasoning,
+            "logprobs": [token["logprob"] for token in tokens] or None,
+        }
     if not (entries := reply.get("output")):
         return {}
-    messages = [entry for entry in entries if entry.get("type", "message") == "message"]
+    messages = [turns.read_message(entry) for entry in entries if entry.get("type", "message") == "message"]
     calls = [entry for entry in entries if entry.get("type") == "function_call"]
     thoughts = [e.get("content") or e.get("summary") or () for e in entries if e.get("type") == "reasoning"]
     # As the SDK's output_text does, every part of every message is joined with nothing between.
-    written = "".join(turns.read_turn(message, between="").text for message in messages)
+    written = "".join(text for message in messages for text in message.texts)
+    steps = turns.as_messages([entry for entry in entries if entry.get("type") != "reasoning"])
+    is_one_reply = len(messages) == len(steps)
     return {
-        "candidate": written if messages else turns.read_turn({"tool_calls": calls}).text,
+        "candidate": turns.reply(
+            written if messages else turns.read_message({"tool_calls": calls}).text,
+            [*request, *([turns.read_message({"content": written})] if is_one_reply else steps)],
+        ),
         "reasoning": "\n\n".join(part["text"] for parts in thoughts for part in parts),
     }
 
@@ -92,7 +102,8 @@ def _read(file: File) -> Records:
         else:
             taken = ("request", "response", "messages", "choices", "output", "usage")
             own = {name: value for name, value in record.items() if name not in taken}
-        rows.append(own | _answer(reply) | ({"source": source} if (source := _request(record)) else {}))
+        request = _request(record)
+        rows.append(own | _answer(reply, request) | ({"source": turns.transcript(request)} if request else {}))
     return Records(
         rows,
         numbers=list(map(_tokens, replies)),

@@ -6,8 +6,9 @@ from typing import Any
 from scorelens.metrics import InputError
 from scorelens.wording import plural
 
+from .. import turns
 from ..file import File, Record
-from ..records import json_text
+from ..records import decoded, json_text
 from ..roles import TEXT_ROLES
 from .format import Format, Records, as_score, simple_fields
 
@@ -57,6 +58,24 @@ def _expected(result: Record, variables: dict[str, str]) -> list[str]:
     return [text for text in filled if not text.startswith("file://") and "{{" not in text]
 
 
+def _messages(result: Record, output: Any) -> list[turns.Message]:
+    """A simulated user logs the whole conversation. Otherwise it is the prompt and the reply to it."""
+    for holder in (result.get("response") or {}, result):
+        if turns.is_conversation(logged := (holder.get("metadata") or {}).get("messages")):
+            return turns.as_messages(logged)
+    raw = result["prompt"].get("raw")
+    prompt = decoded(raw) if turns.is_conversation(decoded(raw)) else json_text(raw or "")
+    parts = output if isinstance(output, list) else [output]
+    if isinstance(output, dict) and (turns.is_turn(output) or "tool_calls" in output):
+        reply = output
+    elif any(map(turns.is_call, parts)):
+        reply = {"tool_calls": list(filter(turns.is_call, parts))}
+        reply["content"] = [part for part in parts if not turns.is_call(part)]
+    else:
+        reply = {"content": json_text(output)}
+    return [*turns.as_messages(prompt), turns.read_message(reply)]
+
+
 def _row(result: Record, system: str) -> Record:
     variables = {name: json_text(value) for name, value in result["vars"].items() if not name.startswith("_")}
     roles = {name: (TEXT_ROLES.match(name) or ("",))[0] for name in variables}
@@ -69,7 +88,7 @@ def _row(result: Record, system: str) -> Record:
         "system": system,
         "source": source,
         "reference": references or _expected(result, variables) or None,
-        "candidate": None if output is None else json_text(output),
+        "candidate": None if output is None else turns.reply(json_text(output), _messages(result, output)),
         "contexts": [text for name, text in variables.items() if roles[name] == "contexts"] or None,
     }
 

@@ -17,6 +17,7 @@ EXAMPLES = {
     "Summarisation": "summarisation.tsv",
     "Question answering": "questions.tsv",
     "RAG": "rag.jsonl",
+    "Agent": "agent.jsonl",
 }
 
 

@@ -173,7 +173,7 @@ export function cardView(screen, drafts, take) {
     else if (key === "enter" && !target.matches?.("button, summary, a")) save("next")
     else if (key === "s" && movesFreely) leave("next")
     else if (key === "b" && movesFreely && card.position > 0) leave("back")
-    else if (/^arrow(up|down)$/.test(key) && !target.matches?.(".passage, [type=range]")) moveTo(at + (key === "arrowup" ? -1 : 1))
+    else if (/^arrow(up|down)$/.test(key) && !target.matches?.(".passage, .conversation, [type=range]")) moveTo(at + (key === "arrowup" ? -1 : 1))
     else return
     event.preventDefault()
   }

@@ -1,5 +1,6 @@
 // Where a card's texts and questions go.
 
+import { conversationView } from "./conversation.js"
 import { make, words } from "./dom.js"
 import { KINDS } from "./questions.js"
 
@@ -22,7 +23,12 @@ export function layOut(card, rubric, questions, footer, isLettered) {
   const aboutPair = questions.filter((q) => q.other).map((q) => q.element)
   const isShownInQuestion = rubric.some((dimension) => KINDS[dimension.kind].showsText)
   const texts = (output, k) => {
-    const [title, text] = passages(single ? "Output to rate" : `Output ${aboutPair.length || isLettered ? String.fromCharCode(65 + k) : k + 1}`, [output.text], "output")
+    const name = single ? "Output to rate" : `Output ${aboutPair.length || isLettered ? String.fromCharCode(65 + k) : k + 1}`
+    const [title, text] = passages(name, [output.text], "output")
+    if (output.turns?.length) {
+      title.textContent = name.replace("Output", "Conversation")
+      return [...passages("Context", output.contexts), title, conversationView(output.turns, title.textContent)]
+    }
     const own = isShownInQuestion ? [title].filter(() => !single) : [title, text]
     return [...passages("Context", output.contexts), ...own]
   }
