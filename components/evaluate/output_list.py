@@ -168,11 +168,11 @@ def _sentence(scores: Scores, positions: NDArray[np.intp], chosen: _Chosen) -> s
     """Say what is listed, and which of those outputs stands out on the metric that they are sorted by."""
     dataset, listed = scores.dataset, plural(len(positions), "output")
     query, system, order, unsteady_on = chosen
-    if unsteady_on:
-        items = len({dataset.items[row].name for row in (positions // len(dataset.systems)).tolist()})
-        return f"This lists the {listed} of the {plural(items, 'item')} where {unsteady_on} passes only sometimes."
     listed += "" if system is None else f" of {dataset.systems[system]}"
     listed += f' with "{query[:40]}"' if query else ""
+    if unsteady_on:
+        items = len({dataset.items[row].name for row in (positions // len(dataset.systems)).tolist()})
+        return f"This lists {listed}, from {plural(items, 'item')} where {unsteady_on} passes only sometimes."
     measure = next((one for one in measures(scores) if order and one.label == order.column), None)
     if measure is None or order is None or np.isnan(value := measure.rows.ravel()[positions[0]]):
         return f"This lists {listed}."

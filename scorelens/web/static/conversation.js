@@ -8,8 +8,8 @@ const GLIMPSE = 90
 
 const has = (text, sought) => Boolean(sought) && text.toLowerCase().includes(sought.toLowerCase())
 
-function marked(text, sought, className) {
-  const element = words("div", "", className)
+function marked(text, sought, className, tag = "div") {
+  const element = words(tag, "", className)
   if (!has(text, sought)) return Object.assign(element, { textContent: text })
   const parts = text.split(new RegExp(`(${sought.replace(/[\\^$.*+?()[\]{}|]/g, "\\$&")})`, "i"))
   element.append(...parts.map((part, k) => (k % 2 ? make("mark", { textContent: part }) : part)))
@@ -27,7 +27,7 @@ function data(title, text, sought) {
 }
 
 function turnView([speaker, text, calls, name, failed, reasoning], number, sought) {
-  const title = (label) => words("b", label, "speaker")
+  const title = (label) => marked(label, sought, "speaker", "b")
   const element = make("li", { className: `turn ${speaker in SPEAKERS || speaker === "tool" ? speaker : "other"}` })
   if (speaker === "system") {
     element.append(folded(title(SPEAKERS.system), text, sought, "said"))
