@@ -32,9 +32,10 @@ from .core.scorer import (
 from .core.spec import Spec
 from .core.trials import RepeatedTrials, Trials
 from .judge.endpoint import NO_JUDGE, Endpoint
+from .judge.grouping import Group, propose_groups
 from .judge.prompts import Prompt
-from .judge.rubric import PASS, PRESETS, STANDARD_RUBRIC, Dimension
-from .judge.scorers import Judge
+from .judge.rubric import PASS, PRESETS, STANDARD_RUBRIC, Dimension, Label
+from .judge.scorers import Judge, written_for_a_judge
 from .models import hub
 from .models.bertscore import SMALL_MODEL
 from .overlap import wordnet
@@ -73,9 +74,11 @@ __all__ = [
     "Explanation",
     "Figure",
     "Floats",
+    "Group",
     "InputError",
     "Item",
     "Judge",
+    "Label",
     "MeanScorer",
     "Message",
     "Metric",
@@ -120,9 +123,11 @@ __all__ = [
     "overlap_enough",
     "parse",
     "plugins",
+    "propose_groups",
     "ratio",
     "require_known",
     "text",
     "variants",
     "wordnet",
+    "written_for_a_judge",
 ]  # fmt: skip

@@ -113,6 +113,9 @@ def counted(spec: Spec, dataset: Dataset) -> Spec:
         raise InputError(f"Say what a trial must pass, as in {spec}:of=METRIC or {spec}:of=COLUMN.")
     if column := next((known for known in dataset.number_names if known.lower() == name.lower()), None):
         return parse("column").with_options(name=column)
+    if _named(name.partition(":")[0].strip()) is None and not re.match(r"\w+[@^]\d", name):
+        columns = ", ".join(dataset.number_names) or "(none)"
+        raise InputError(f'There is no metric or numeric column "{name}". The numeric columns are: {columns}.')
     inner = parse(name)
     if inner.metric.family == reliability.FAMILY:
         raise InputError(f"{spec.label} must be of a metric that scores single outputs.")

@@ -4,9 +4,9 @@ from dataclasses import replace
 
 import streamlit as st
 
-from components.evaluate import compare_views, group_views, narrowing
+from components.evaluate import compare_views, group_views, narrowing, score_views
 from components.evaluate.cluster_view import clusters
-from components.evaluate.output_list import link_to_outputs
+from components.evaluate.output_filters import link_to_outputs
 from components.evaluate.view import evaluation_view, example_buttons
 from components.ratings import study_picker
 from components.scores import exports, scoring
@@ -46,6 +46,7 @@ if verdict:
             text.lead(sentence)
         if comparison.disagreement:
             text.callout(comparison.disagreement, "warning")
+        score_views.warn_of_gaps(found.scores.only([result.spec for result in verdict.measure.results[:1]]))
         clusters(view.evaluation.id, view.dataset, view.chosen.cluster)
     with view.toolbar:
         exports.export_button(replace(view.findings(comparison), design=rated.design if rated else None))

@@ -8,6 +8,7 @@ from components.evaluate import column_views, group_views, score_views, trial_vi
 from components.evaluate.cluster_view import clusters
 from components.evaluate.history_view import has_history, history
 from components.evaluate.view import chosen_evaluation, evaluation_view
+from components.ratings import study_picker
 from components.scores import exports, scoring
 from components.shell.choices import tabs
 from components.shell.toolbar import header
@@ -43,7 +44,7 @@ if found.scores.by_metric:
     if trial_views.with_passes(found.scores):
         views["Over trials"] = partial(trial_views.reliability, view, found.scores)
     if has_history(view):
-        views["Over time"] = partial(history, view, comparison)
+        views["Over time"] = partial(history, view, comparison, study_picker.ratings_of)
     views["A closer look"] = partial(score_views.closer_look, view, comparison)
     if column_views.has_trade_off(found.scores):
         views["Quality against cost"] = partial(column_views.trade_off, view, found.scores)

@@ -1,12 +1,21 @@
-"""Outputs: which are good or bad, and why? The address is that of the page's earlier name."""
+"""Outputs: which are good or bad, why, and what kinds of failure are there? The address is that of an earlier name."""
 
-from components.evaluate.output_list import output_list
+from components.evaluate.output_filters import LABELS, MODE_KEY, MODES, REVIEW
 from components.evaluate.view import evaluation_view
+from components.outputs.labels_view import labels_view
+from components.outputs.output_list import output_list
 from components.ratings import study_picker
 from components.scores import scoring
+from components.shell.choices import switch
 from components.shell.toolbar import header
 
-view = evaluation_view(header("Outputs"))
-found = scoring.score(view.dataset, view.specs)
-output_list(found.scores, view.toolbar, study_picker.marked_errors_of(view))
-scoring.status(found, view.choose_metrics)
+toolbar = header("Outputs")
+with toolbar:
+    mode = switch("What to do", MODES, MODE_KEY)
+view = evaluation_view(toolbar)
+if mode == LABELS:
+    labels_view(view)
+else:
+    found = scoring.score(view.dataset, view.specs)
+    output_list(view, found.scores, mode == REVIEW, study_picker.marked_errors_of(view))
+    scoring.status(found, view.choose_metrics)

@@ -2,9 +2,12 @@
 
 import streamlit as st
 
+from components.evaluate.output_filters import LABELS, MODE_KEY
 from components.ratings import study_admin, study_picker, study_setup
+from components.ratings.label_editor import label_editor
 from components.ratings.paid_raters import paid_raters
 from components.shell import live, navigation, sharing, text
+from components.shell.choices import parameter
 from components.shell.toolbar import header
 from scorelens.studies.study import Kind
 
@@ -31,7 +34,11 @@ if study.kind is Kind.LIVE:
     wording = st.expander("Guidelines and rubric", on_change="rerun", key="study:wording")
     if wording.open:
         with wording:
-            study_setup.edit_study(study, begun=not study_picker.rated(study).record.empty)
+            rated = study_picker.rated(study)
+            study_setup.edit_study(study, begun=not rated.record.empty)
+            if study.design.label_questions and not rated.record.empty:
+                label_editor(rated)
+                study_setup.offer_again(study)
     paid = st.expander("Paid raters: ids, consent, practice, quota and codes", on_change="rerun", key="study:paid")
     if paid.open:
         with paid:
@@ -39,6 +46,9 @@ if study.kind is Kind.LIVE:
 elif study.kind is Kind.CLASS:
     text.callout("This study is a class. Its votes are on the Ratings page.")
     navigation.link("Class", "Run it on the Class page", **{"class": study.id})
+elif study.kind is Kind.REVIEW:
+    text.callout("This study is a review, made on the Outputs page. To have others label blind, make a new study.")
+    navigation.link("Outputs", "See its labels", **{"e": study.evaluation_id or "", parameter(MODE_KEY): LABELS})
 else:
     text.callout(f"These ratings were {study.kind}, so there is no one to invite. To collect more, make a new study.")
     navigation.link("Ratings", "See the ratings", study=study.id)

@@ -3,9 +3,9 @@
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NamedTuple
 
-from scorelens.metrics import Dataset, Dimension, Floats, InputError, Output, digest, library, memoized
+from scorelens.metrics import Dataset, Dimension, Floats, InputError, Label, Output, digest, library, memoized
 from scorelens.questions import KINDS, QuestionKind, mqm_weights
 from scorelens.questions.spans import spans_in
 from scorelens.votes import PAIR, from_both_sides, from_ratings
@@ -33,7 +33,8 @@ def same_systems(then: Dataset, now: Dataset) -> dict[str, str]:
     shared = [(row, now.rows[key]) for key, row in then.rows.items() if key in now.rows]
 
     def has_same_texts(old: str, new: str) -> bool:
-        pairs = ((then.outputs[old][old_row], now.outputs[new][new_row]) for old_row, new_row in shared)
+        own = then.has_item(old)
+        pairs = ((then.outputs[old][before], now.outputs[new][after]) for before, after in shared if own[before])
         return all(_look_alike(a, b) for a, b in pairs)
 
     names = {old: old for old in then.systems if old in now.systems and has_same_texts(old, old)}
@@ -60,6 +61,19 @@ def _rows_of_trials(frame: "pd.DataFrame", dataset: Dataset) -> list[str]:
     return ids
 
 
+class Comment(NamedTuple):
+    """What one person wrote about an output, and the labels that they gave it. `unseen` are the labels that came
+    later. The `note` may be about one `turn`."""
+
+    item: str
+    system: str
+    rater: str
+    note: str
+    turn: int | None = None
+    labels: tuple[str, ...] = ()
+    unseen: tuple[str, ...] = ()
+
+
 @dataclass(frozen=True, eq=False)
 class Ratings:
     """A row per rating and system. Systems that gave the same text for an item share an `output` and its
@@ -70,7 +84,8 @@ class Ratings:
     `assumed` says which layout was taken, where nothing in the file could settle it.
 
     `kinds` has each dimension's kind of question. Votes and error spans have a `detail` column, and a vote has a row
-    for each of its two systems."""
+    for each of its two systems. A study here also has people's `comments`, and its `known_labels` with their
+    wording."""
 
     frame: "pd.DataFrame"
     scales: Mapping[str, tuple[float, ...]]
@@ -86,6 +101,15 @@ class Ratings:
     saw_references: bool = False
     assumed: tuple[str, ...] = ()
     saw_system_prompts: bool = False
+    comments: tuple[Comment, ...] = ()
+    known_labels: tuple[Label, ...] = ()
+    is_random_sample: bool = False
+
+    @property
+    def labels(self) -> list[Label]:
+        """Each is also a dimension, with a yes or no for every output that it is known for."""
+        names = [name for name, kind in self.kinds.items() if kind == "labels"]
+        return list(self.known_labels) or [Label(name, name) for name in names]
 
     @property
     def dimensions(self) -> list[str]:
@@ -157,7 +181,7 @@ class Ratings:
     def are_a_sample_of(self, dataset: Dataset) -> bool:
         """Whether a study here drew the rated items from these at random, or took them all."""
         if self.texts is None or self.seed is None:
-            return False
+            return self.is_random_sample
         drawn = dataset.narrow(sample=self.texts.item_count, seed=self.seed)
         return {item.name for item in drawn.items} == {item.name for item in self.texts.items}
 

@@ -72,6 +72,9 @@ class Handler(BaseHTTPRequestHandler):
         return None
 
     def content(self, request, material, output):
+        if "notes" in material:
+            groups = [{"name": "made up", "description": "It invents a fact.", "notes": [1, 2, 99]}]
+            return json.dumps({"groups": [*groups, {"name": "rude", "description": "It is curt.", "notes": [3]}]})
         if "output A" in material:
             longer = "A" if len(material["output A"]) > len(material["output B"]) else "B"
             return json.dumps({"rationale": "Fuller.", "answer": "A" if request["model"] == "first" else longer})

@@ -1,13 +1,16 @@
 """An evaluation's runs, in the order that they were saved."""
 
+from collections.abc import Callable
 from datetime import datetime
 
 import plotly.graph_objects as go
+import streamlit as st
 
 from scorelens.analysis.comparison.comparison import Comparison
 from scorelens.analysis.comparison.history import changes
 from scorelens.analysis.inference.measure import Measure
 from scorelens.reports import figures
+from scorelens.studies.results import StudyRatings
 from scorelens.wording import listing, on_scale
 from scorelens.workspace.evaluations import Evaluation
 
@@ -60,9 +63,16 @@ def has_history(view: EvaluationView) -> bool:
     return in_order and len({evaluation.added[evaluation.systems.index(system)] for system in systems}) > 1
 
 
-def history(view: EvaluationView, comparison: Comparison) -> None:
+def history(
+    view: EvaluationView, comparison: Comparison, pick_study: Callable[[EvaluationView], StudyRatings | None]
+) -> None:
     evaluation = view.evaluation
-    verdict = choose("Runs on", {one.measure.label: one for one in comparison.verdicts}, "history:metric")
+    with st.container(horizontal=True, vertical_alignment="bottom"):
+        slot = st.container(width=260)
+        if rated := pick_study(view):
+            comparison = Comparison.of(comparison.scores, rated.ratings, None, comparison.test, comparison.seed)
+    with slot:
+        verdict = choose("Runs on", {one.measure.label: one for one in comparison.verdicts}, "history:metric")
     measure, tested = verdict.measure, changes(verdict.measure, verdict.procedure)
     real = {pair.b: pair.delta or 0 for pair in tested if pair.winner}
     factor = display().factor(measure.scale)

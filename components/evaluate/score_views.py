@@ -24,7 +24,7 @@ from ..shell import charts, computed, navigation, text, visitor
 from ..shell.choices import choose, kept_choice, parameter
 from . import narrowing
 from .compare_views import MEASURE_KEY
-from .output_list import link_to_outputs
+from .output_filters import link_to_outputs
 from .view import EvaluationView
 
 _METRIC_KEY = "scores:metric"
@@ -218,7 +218,9 @@ def warn_of_gaps(scores: Scores) -> None:
     for system in scores.dataset.systems:
         results = [result for result in scores.results if result.system == system]
         missing += len({note.row for one in results for note in one.counts.notes if note.kind is NoteKind.NO_OUTPUT})
-        unscored += max(int(scores.dataset.has_item(system).sum() - one.defined.sum()) for one in results)
+        unscored += (
+            max(int(scores.dataset.has_item(system).sum() - one.defined.sum()) for one in results) if results else 0
+        )
     gaps = [f"{plural(missing, 'output')} {'is' if missing == 1 else 'are'} missing or empty."] if missing else []
     if unscored:
         gaps.append(f"{plural(unscored, 'output')} {'has' if unscored == 1 else 'have'} no score on some metric.")

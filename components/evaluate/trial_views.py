@@ -6,15 +6,14 @@ import numpy as np
 import streamlit as st
 
 from scorelens.metrics import parse
-from scorelens.scoring import Result, Scores
-from scorelens.scoring.passes import has_passes, over_trials, pass_only_sometimes
+from scorelens.scoring import Result, Scores, has_passes, over_trials, pass_only_sometimes
 from scorelens.wording import plural
 
 from ..scores.metric_picker import display
 from ..shell import charts, navigation, text
 from ..shell.choices import choose
 from . import narrowing
-from .output_list import unsteady_choice
+from .output_filters import unsteady_choice
 from .view import EvaluationView
 
 _MOST_STEPS = 12

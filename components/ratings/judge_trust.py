@@ -128,8 +128,14 @@ def judge_view(rated: StudyRatings, texts: Dataset | None, evaluation: Evaluatio
             judges_dialog()
         if chosen and specs and evaluation and st.button("Ask this of every output"):
             _use_on_everything(specs, evaluation)
+        if chosen and specs and evaluation and not chosen.is_vote:
+            navigation.link(
+                "Which metric", "Use it for a closer estimate", study=rated.study.id, ask="Estimate from a sample"
+            )
     with answer:
         text.lead(chosen.sentence if chosen else "No judge has answered this question yet.")
+        for note in (note for note in panel.people.notes if note not in people.notes):
+            text.note(note)
         if not chosen and not specs:
             asking = "Set one up, and it is asked what the raters were asked. Or import" if texts else "Import"
             text.note(f"{asking} a model's ratings of the same outputs, with “A model gave these ratings” on.")

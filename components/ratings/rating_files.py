@@ -5,7 +5,7 @@ from functools import partial
 import streamlit as st
 
 from scorelens.ratings import Ratings
-from scorelens.reports.files import ratings_frame, record_frame, to_csv, votes_frame
+from scorelens.reports.files import comments_frame, ratings_frame, record_frame, to_csv, votes_frame
 from scorelens.reports.methods import Methods
 from scorelens.studies.results import StudyRatings
 
@@ -35,14 +35,20 @@ def _own_forms(ratings: Ratings, key: object) -> None:
 
 @dialog("Export", width="large")
 def _export(rated: StudyRatings) -> None:
-    key = [rated.ratings.fingerprint, len(rated.record)]
+    key = [rated.ratings.fingerprint, len(rated.record), len(rated.study.design.history)]
     files, prose = st.tabs(["Files", "Methods"])
     with files:
-        st.caption("These are the ratings that count, in the form that `scorelens agreement` reads.")
-        download("Ratings", "ratings.csv", key, lambda: to_csv(ratings_frame(rated.ratings)))
+        if not rated.ratings.frame.empty:
+            st.caption("These are the ratings that count, in the form that `scorelens agreement` reads.")
+            download("Ratings", "ratings.csv", key, lambda: to_csv(ratings_frame(rated.ratings)))
+        if rated.ratings.comments:
+            st.caption("This has every note and label, whether or not it counts for a rate.")
+            download("Notes and labels", "notes.csv", key, lambda: to_csv(comments_frame(rated.ratings)))
         _own_forms(rated.ratings, key)
         st.caption("The full record adds revisions, comments, times, checks, “cannot judge” and excluded raters.")
         download("Full record", "record.csv", key, lambda: to_csv(record_frame(rated.record, rated.ratings)))
+    if rated.ratings.frame.empty:
+        return
     with prose:
         methods = Methods(None, rated.design, rated.ratings)
         st.code(methods.paragraph, language=None, wrap_lines=True)

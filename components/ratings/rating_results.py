@@ -14,7 +14,7 @@ from scorelens.metrics import memoized
 from scorelens.ratings import Ratings
 from scorelens.reports import figures
 from scorelens.reports.grid import Display
-from scorelens.reports.rating_grids import category_grid, grids_of_models, means_grid
+from scorelens.reports.rating_grids import category_grid, comment_grid, grids_of_models, means_grid
 from scorelens.studies.results import StudyRatings
 from scorelens.wording import plural
 from scorelens.workspace.evaluations import Evaluation
@@ -23,6 +23,7 @@ from ..evaluate import narrowing
 from ..evaluate.cluster_view import clusters
 from ..shell import charts, computed, navigation, text
 from ..shell.choices import choose, switch
+from .label_counts import label_table
 from .vote_results import vote_results
 
 MAX_BARS = 11
@@ -123,7 +124,7 @@ def _more_charts(
 
 def _means(summary: RatingSummary, systems: Sequence[str]) -> None:
     """Draw the means beside the spread of the answers to one question."""
-    left, right = st.columns([3, 2] if len(summary.measures) > 2 else 2, gap="large")
+    left, right = st.columns([3, 2] if len(summary.unlabelled_measures) > 2 else 2, gap="large")
     table = left.container()
     with left:
         is_normalised = bool(summary.standardised) and switch("Means", _MEANS, "ratings:means") == _MEANS[1]
@@ -136,7 +137,7 @@ def _means(summary: RatingSummary, systems: Sequence[str]) -> None:
         "Each item's ratings are averaged first, and then the items. ★ beats every other system by more than chance "
         "would, and ↓ means that lower is better."
     )
-    shown = summary.standardised if is_normalised else summary.measures
+    shown = summary.standardised if is_normalised else summary.unlabelled_measures
     by_question = {measure.dimension: measure for measure in shown if measure.dimension in summary.counted.dimensions}
     with right:
         measure = next(iter(by_question.values()))
@@ -171,8 +172,13 @@ def results_view(rated: StudyRatings, evaluation: Evaluation | None) -> None:
             computed.method(summary.advice)
     for votes in summary.rankings:
         vote_results(summary, votes, systems)
-    if summary.measures:
+    if summary.unlabelled_measures:
         _means(summary, systems)
+    if summary.labels:
+        label_table(summary, evaluation.id if evaluation else None)
+    if any(comment.note for comment in ratings.comments):
+        with st.expander("What people wrote", key="ratings:comments", type="compact"):
+            text.grid(comment_grid(summary))
     if summary.by_models:
         st.subheader("What models said", anchor=False)
         for grid in grids_of_models(summary):

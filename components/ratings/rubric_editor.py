@@ -5,8 +5,9 @@ from dataclasses import replace
 
 import streamlit as st
 
-from scorelens.metrics import STANDARD_RUBRIC, Dimension, digest
-from scorelens.questions import DIMENSIONS, KINDS
+from scorelens.metrics import STANDARD_RUBRIC, Dimension, Label, digest
+from scorelens.questions import DIMENSIONS, KINDS, labels
+from scorelens.studies.label_list import MAX_DESCRIPTION, MAX_LABELS, MAX_NAME, named
 
 from ..shell import text
 
@@ -19,6 +20,20 @@ def _of_kind(dimension: Dimension, kind: str) -> Dimension:
     if kind == dimension.kind:
         return dimension
     return replace(KINDS[kind].example, name=dimension.name, question=dimension.question)
+
+
+def _with_labels(dimension: Dimension, key: str) -> Dimension:
+    written = "\n".join(f"{one.name} = {one.description}".removesuffix(" = ") for one in dimension.offered)
+    about = "Labels, a line each. You can add = and when it applies."
+    typed = st.text_area(about, written, key=f"{key}:labels:{digest(written)}", height="content")
+    several = st.checkbox("Several labels may apply", dimension.several, key=f"{key}:several")
+    listed = {}
+    for line in filter(None, _lines(typed)):
+        name, _, description = (" ".join(part.split()) for part in line.partition("="))
+        name = name.replace(";", ",")[:MAX_NAME] or "?"
+        known = named(dimension, name) or Label(digest(name)[:8], name)
+        listed[name.casefold()] = replace(known, name=name, description=description[:MAX_DESCRIPTION])
+    return replace(dimension, labels=tuple(listed.values())[:MAX_LABELS], several=several)
 
 
 def _wording(dimension: Dimension, key: str) -> Dimension:
@@ -43,6 +58,8 @@ def _wording(dimension: Dimension, key: str) -> Dimension:
         )
         blanks = ("",) * (dimension.points - len(_lines(typed))) if chosen == "scale" else ()
         dimension = replace(dimension, anchors=_lines(typed) + blanks)
+    if chosen == labels.NAME:
+        dimension = _with_labels(dimension, key)
     if kind.summary == "penalty":
         listed = "\n".join(dimension.categories)
         typed = st.text_area("Categories, a line each (optional)", listed, key=f"{key}:categories", height="content")
@@ -69,7 +86,10 @@ def rubric_editor(rubric: Sequence[Dimension], key: str) -> tuple[Dimension, ...
     if all(dimension.kind == "scale" for dimension in rubric):
         standard = {chosen: [dimension.name for dimension in STANDARD_RUBRIC]}
         st.button("Use the five standard questions", on_click=st.session_state.update, args=(standard,), size="small")
-    with st.expander("Kind and wording of each question", expanded=any(name not in known for name in names)):
+    with st.expander(
+        "Kind and wording of each question",
+        expanded=any(name not in known or known[name].kind == labels.NAME for name in names),
+    ):
         drafts = (
             known.get(name) or Dimension(name, f"How good is its {name}?", ("Very poor", "", "", "", "Very good"))
             for name in names

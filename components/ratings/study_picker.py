@@ -5,6 +5,7 @@ from contextlib import suppress
 import streamlit as st
 
 from scorelens.analysis.inference.measures import matched
+from scorelens.analysis.ratings.label_rates import NO_RATES
 from scorelens.metrics import InputError
 from scorelens.ratings import Ratings
 from scorelens.studies.results import StudyRatings
@@ -18,6 +19,7 @@ from ..evaluate.view import EvaluationView, open_example
 from ..shell import live, text, visitor
 from ..shell.choices import choose
 from ..shell.toolbar import pick, remember
+from . import rating_files
 from .rating_agreement import exclusions
 
 REFRESH_SECONDS = 4
@@ -78,6 +80,10 @@ def with_ratings(study: Study | None) -> StudyRatings:
     found = study and rated(study)
     if found and not found.study.closed:
         keep_fresh(found)
+    if found and found.ratings.frame.empty and found.study.kind is Kind.REVIEW:
+        text.callout(f"{NO_RATES} The notes and labels so far are on the Outputs page.")
+        rating_files.export_button(found)
+        live.end_page()
     if not found or found.ratings.frame.empty:
         text.callout(
             "No ratings count yet. Collect some on the Rate or Studies page, bring a file with the Ratings page's "

@@ -11,10 +11,11 @@ from scorelens.questions import KINDS
 from scorelens.studies.design import LOWERED_BY_GARBLING, Design
 from scorelens.studies.effort import Effort, effort
 from scorelens.studies.plan import possible_pairs
-from scorelens.studies.purposes import PURPOSES
+from scorelens.studies.purposes import LABELLING, PURPOSES, Purpose
 from scorelens.studies.study import Study
 from scorelens.wording import duration, plural
-from scorelens.workspace import evaluations, studies
+from scorelens.workspace import evaluations, labelling, reviews, studies
+from scorelens.workspace.evaluations import Evaluation
 
 from ..evaluate.group_views import one_group
 from ..evaluate.view import nothing_saved, pick_evaluation
@@ -55,7 +56,7 @@ def _card_options(design: Design, dataset: Dataset, key: str) -> Design:
     )
     present = [label for label, field in _FIELDS.items() if field in dataset.given]
     usual = [label for label in present if label != "Reference"] or present
-    present += [_SYSTEM_PROMPTS] if dataset.has_conversations else []
+    present = [*present, _SYSTEM_PROMPTS] if dataset.has_conversations else present
     shown = (
         st.pills("Raters also see", present, selection_mode="multi", default=usual, key=f"{key}:shown")
         if present
@@ -102,6 +103,15 @@ def _say_effort(found: Effort) -> None:
     text.note(f"That is with {POWER:.0%} power, assuming a usual spread among outputs and raters.")
 
 
+def purposes_for(evaluation: Evaluation) -> dict[str, Purpose]:
+    """Labelling starts from the labels of the evaluation's review."""
+    review = reviews.find(visitor.workspace(), evaluation.id)
+    if review is None:
+        return PURPOSES
+    (own,) = review.design.rubric_for_raters
+    return PURPOSES | {LABELLING: replace(PURPOSES[LABELLING], rubric=(replace(own, labels=own.offered),))}
+
+
 def new_study() -> None:
     workspace = visitor.workspace()
     with st.container(horizontal=True, vertical_alignment="center"):
@@ -110,12 +120,13 @@ def new_study() -> None:
     if evaluation is None:
         nothing_saved()
     whole, key = evaluations.load(workspace, evaluation), f"setup:{evaluation.id}"
-    purposes = list(PURPOSES)
-    purpose = st.segmented_control("Purpose", purposes, default=purposes[0], required=True, key=f"{key}:purpose")
+    purposes = purposes_for(evaluation)
+    names = list(purposes)
+    purpose = st.segmented_control("Purpose", names, default=names[0], required=True, key=f"{key}:purpose")
     left, right = st.columns(2, gap="large")
     with left:
         name = st.text_input("Study name", evaluation.name, key=f"{key}:name")
-        design = Design(rubric_editor(PURPOSES[purpose].rubric, f"{key}:{purpose}"), PURPOSES[purpose].guidelines)
+        design = Design(rubric_editor(purposes[purpose].rubric, f"{key}:{purpose}"), purposes[purpose].guidelines)
         with st.container(horizontal=True):
             pool = one_group(whole, f"{key}:group")
             systems = st.multiselect("Systems", pool.systems, placeholder="All", key=f"{key}:systems")
@@ -152,10 +163,23 @@ def edit_study(study: Study, begun: bool) -> None:
     rubric = study.design.rubric
     if begun:
         asked = (f"{d.name} ({KINDS[d.kind].label.lower()}): {d.question}" for d in rubric)
-        text.notes(["Rating has begun, so the rubric is fixed.", *asked])
+        text.notes(
+            [
+                "Rating has begun, so the rubric is "
+                f"fixed{', but for its labels' if study.design.label_questions else ''}.",
+                *asked,
+            ]
+        )
     else:
         rubric = rubric_editor(rubric, f"edit:{study.id}")
     if st.button("Save changes"):
         with text.refusals():
             studies.revise(visitor.workspace(), study.id, guidelines, rubric)
             text.callout("Saved.", "success")
+
+
+def offer_again(study: Study) -> None:
+    about = "Cards that were saved before a label existed go back to their raters, with their answers filled in."
+    if st.button("Offer earlier cards again", help=about):
+        cards = labelling.offer_again(visitor.workspace(), study.id)
+        text.callout(f"Raters get {plural(cards, 'card')} back the next time that they open their link.", "success")

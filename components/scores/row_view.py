@@ -59,7 +59,7 @@ def _readable(dataset: Dataset, system: str, row: int, key: str, controls: Any, 
     _lead_up(dataset, system, row, key)
     ours: dict[str, str | None] = {"Output": output.text} if "text" in dataset.given else {}
     if output.conversation:
-        transcript(output.conversation, "The conversation", key, sought)
+        transcript(output.conversation, "The conversation", key, sought, is_main=True)
         ours = {"Last reply": output.text} if segment.references else {}
     if output.ranking is not None:
         ours["Retrieved ids"] = listing(output.ranking, MAX_LISTED)

@@ -12,6 +12,11 @@ from .row_table import pick_row
 PAGE = 12  # entries, which all fit on a laptop's screen
 
 
+def go_to(key: str, position: int) -> None:
+    kept_choice(key)  # or the position in the address would count as a new one
+    set_choice(key, str(position + 1))
+
+
 def step_through(
     count: int,
     entries: Callable[[slice], pd.DataFrame],
@@ -27,16 +32,13 @@ def step_through(
     page, pages = at // PAGE + 1, -(-count // PAGE)
     start = (page - 1) * PAGE
 
-    def go_to(position: int) -> None:
-        set_choice(key, str(position + 1))
-
     with st.container(key="one_page_of_many"):
-        kept = (at - start, lambda row: go_to(start + row))
+        kept = (at - start, lambda row: go_to(key, start + row))
         pick_row(entries(slice(start, start + PAGE)), key, description, 38 + 35 * PAGE, sort_by, labels, kept)
     with st.container(horizontal=True, vertical_alignment="center", gap="xsmall"):
-        st.button("Previous", shortcut="K", disabled=at == 0, on_click=go_to, args=(at - 1,), size="small")
-        st.button("Next", shortcut="J", disabled=at == count - 1, on_click=go_to, args=(at + 1,), size="small")
+        st.button("Previous", shortcut="K", disabled=at == 0, on_click=go_to, args=(key, at - 1), size="small")
+        st.button("Next", shortcut="J", disabled=at == count - 1, on_click=go_to, args=(key, at + 1), size="small")
         if pages > 1:
-            turning = live.showing(f"{key}:page", page, lambda new: go_to((new - 1) * PAGE))
+            turning = live.showing(f"{key}:page", page, lambda new: go_to(key, (new - 1) * PAGE))
             st.pagination(pages, default=page, max_visible_pages=5, **turning)
     return at

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from typing import Any
 
 from ..core.conversation import Call, calls_in
-from ..core.dataset import Segment
+from ..core.dataset import Dataset, Segment
 from ..core.declaration import Need, Option
 from ..core.explanation import Explanation, Highlight, Line, Mark, Table, Token
 from ..core.scorer import Counts, Details, Floats, MeanScorer, ratio
@@ -17,13 +17,19 @@ _ABSENT = object()
 _SHOWN = 200  # characters of a value
 
 
+def _without_nulls(value: Any) -> Any:
+    if isinstance(value, dict):
+        return {name: _without_nulls(entry) for name, entry in value.items() if entry is not None}
+    return list(map(_without_nulls, value)) if isinstance(value, list) else value
+
+
 def _arguments(call: Call) -> dict[str, Any]:
-    """Arguments that are no JSON object count as one value."""
+    """Arguments that are no JSON object count as one value. Parquet fills in null for those that a call lacks."""
     try:
         value = json.loads(call.arguments or "{}")
     except (ValueError, RecursionError):
         value = call.arguments
-    return value if isinstance(value, dict) else {"(all)": value}
+    return _without_nulls(value) if isinstance(value, dict) else {"(all)": value}
 
 
 def _in_any_order(fits: Fits) -> Links:
@@ -71,6 +77,13 @@ def _written(value: object) -> str:
 
 class MatchScorer(MeanScorer):
     parts = ("score", "matched", "expected", "made")
+
+    def prepare(self, dataset: Dataset) -> None:
+        expected = dict.fromkeys(call.name for item in dataset.items for call in item.expected_calls or ())
+        if never := [f'"{name[:60]}"' for name in expected if name not in dataset.tool_names]:
+            self.remarks.append(
+                f"No conversation calls these expected tools. Check their spelling: {', '.join(never[:8])}."
+            )
 
     def _differences(self, expected: Call, made: Call) -> list[tuple[str, object, object]]:
         """List the arguments that differ, each with both values."""
@@ -164,7 +177,8 @@ METRICS = (
         ),
         headline=True,
         caveats=(
-            "Arguments are compared as JSON values, so the order of their fields does not count.",
+            "Arguments are compared as JSON values, so the order of their fields does not count. A null is "
+            "as good as absent.",
             "An expected call that is given as a name alone fits any arguments.",
             "Where no call is expected, every conversation passes unless extra calls are forbidden.",
         ),

@@ -8,6 +8,9 @@ from .dataset import Dataset, require_known
 from .declaration import Citation, Metric, Scale
 from .scorer import Scorer, Settings, Value
 
+_SHOWN_ANYWAY = ("higher_is_better", "unit")
+_OF_A_LABEL = ("examples", "question", "kind")  # a judge that was taught a label goes by its name
+
 
 def _print(value: Value) -> str:
     if isinstance(value, bool):
@@ -63,7 +66,8 @@ class Spec:
         label, rest = self.metric.label, dict(self.changed)
         if self.variant:
             label, rest = self.variant, {n: v for n, v in rest.items() if n not in self.metric.variants[self.variant]}
-        rest = {n: v for n, v in rest.items() if n not in ("higher_is_better", "unit")}  # tables show these anyway
+        unnamed = (*_SHOWN_ANYWAY, *(_OF_A_LABEL if "examples" in rest else ()))
+        rest = {n: v for n, v in rest.items() if n not in unnamed}
         shown = [f"{n}={_brief(v)}" for n, v in rest.items() if f"{{{n}}}" not in label]
         return label.format(**self.settings) + (f" ({', '.join(shown)})" if shown else "")
 

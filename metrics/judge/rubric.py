@@ -5,11 +5,34 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 
+@dataclass(frozen=True, slots=True)
+class Label:
+    """One entry of a list that may grow. Answers name it by its `id`, so it can be renamed, `merged_into` another or
+    removed without changing them.
+
+    A model may have proposed it. For a judge it may have `examples`, as JSON, which are outputs of the `example_items`.
+    """
+
+    id: str
+    name: str
+    description: str = ""
+    merged_into: str = ""
+    is_removed: bool = False
+    by_model: bool = False
+    examples: str = ""
+    example_items: tuple[str, ...] = ()
+
+    @property
+    def is_offered(self) -> bool:
+        return not (self.merged_into or self.is_removed)
+
+
 # Without slots, msgspec would leave out of a card's JSON any field that an older study's JSON lacked.
 @dataclass(frozen=True, slots=True)
 class Dimension:
     """`anchors` describes each point of the scale, from 1 upwards. `kind` is the kind of question, and `categories`
-    are those that a marked error can have."""
+    are those that a marked error can have. Of its `labels`, a rater chooses `several` or only one. A judge is shown
+    the `examples`."""
 
     name: str
     question: str
@@ -17,6 +40,13 @@ class Dimension:
     lower_is_better: bool = False
     kind: str = "scale"
     categories: tuple[str, ...] = ()
+    labels: tuple[Label, ...] = ()
+    several: bool = True
+    examples: str = ""
+
+    @property
+    def offered(self) -> tuple[Label, ...]:
+        return tuple(label for label in self.labels if label.is_offered)
 
     @property
     def points(self) -> int:

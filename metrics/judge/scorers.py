@@ -44,6 +44,13 @@ def _turn_as_data(turn: Turn) -> Material:
     return {name: value for name, value in fields.items() if value}
 
 
+def written_for_a_judge(output: Output, with_system_prompt: bool = False) -> str | list[Material] | None:
+    """Give an output's text or, if it is a conversation, the turns that a rater would see."""
+    if not output.conversation:
+        return output.text
+    return list(map(_turn_as_data, as_rated(output.conversation, with_system_prompt)))
+
+
 class Judge(MeanScorer):
     """It can count once it is connected to the endpoint that is called `name`."""
 
@@ -57,10 +64,7 @@ class Judge(MeanScorer):
             del self.settings["show_system_prompt"]  # so that answers stored before it existed keep their key
 
     def _written(self, output: Output) -> object:
-        """This is an output's text or, if it is a conversation, the turns that a rater would see."""
-        if not output.conversation:
-            return output.text
-        return list(map(_turn_as_data, as_rated(output.conversation, self._shows_system_prompt)))
+        return written_for_a_judge(output, self._shows_system_prompt)
 
     def reads_beside(self, segment: Segment) -> Material:
         """A source that only retells a conversation is not sent, so the stored answer must not depend on it."""
@@ -161,7 +165,7 @@ def dimension_of(settings: Settings) -> Dimension:
     described = tuple(anchors.split("|")) if anchors else usual
     if len(described) < 2:
         raise InputError("Give at least two anchors, separated by |.")
-    return Dimension(name, question, described, kind=kind)
+    return Dimension(name, question, described, kind=kind, examples=settings.text("examples"))
 
 
 class RatingScorer(Judge):
@@ -169,7 +173,13 @@ class RatingScorer(Judge):
         super().prepare(dataset)
         self.prompt = Prompt(dimension_of(self.settings))
         self.bounds = self.prompt.bounds
-        for option in ("question", "anchors", "kind", "higher_is_better"):  # the signature has the prompt's hash
+        for option in (
+            "question",
+            "anchors",
+            "kind",
+            "higher_is_better",
+            "examples",
+        ):  # the signature has the prompt's hash
             del self.settings[option]
 
     def materials(self, segment: Segment) -> list[Material]:
@@ -281,6 +291,9 @@ METRICS = (
             _MAX_TOKENS,
             Option("kind", "scale", "The kind of answer. A slider runs from 0 to 100.", choices=tuple(_RANGES)),
             Option("higher_is_better", True, "Whether the top of the scale, or yes, is the good end."),
+            Option(
+                "examples", "", "Outputs with their right answers, as JSON, for the judge to learn from.", document=True
+            ),
             _NAME,
             _SHOW_SYSTEM_PROMPT,
         ),

@@ -16,7 +16,7 @@ from scorelens.scoring import Scores
 from scorelens.workspace import Workspace
 
 from .keywords import check_keywords
-from .loading import STUDY, Tabular, load, load_ratings, names_stored
+from .loading import STUDY, Tabular, load, load_ratings, names_stored, study_ratings
 from .scoring import Metrics, loaded, score, scored, specs_of
 
 if TYPE_CHECKING:
@@ -69,10 +69,12 @@ def ratings(
     cluster: str | None = None,
     workspace: Workspace | None = None,
 ) -> "RatingSummary":
-    """Summarise each system's ratings: means, pass rates and MQM penalties, and a ranking from votes. If the ratings
-    come with texts, `cluster` may name one of their tags, as for `compare`."""
+    """Summarise each system's ratings: means, pass rates, MQM penalties, labels' rates and a ranking from votes. If
+    the ratings come with texts, `cluster` may name one of their tags, as for `compare`."""
     from scorelens.analysis.ratings.summary import RatingSummary
 
+    if names_stored(ratings, STUDY):
+        ratings = study_ratings(workspace or Workspace.default(), str(ratings), for_a_summary=True).ratings
     return RatingSummary(as_ratings(ratings, workspace), seed, cluster)
 
 

@@ -48,12 +48,13 @@ def _saved_texts(workspace: Workspace, name: str) -> Dataset:
     return evaluations.load(workspace, saved_evaluation(workspace, name))
 
 
-def study_ratings(workspace: Workspace, name: str) -> "StudyRatings":
+def study_ratings(workspace: Workspace, name: str, for_a_summary: bool = False) -> "StudyRatings":
+    """A summary lists notes and examples too, so it needs no rating that counts."""
     from scorelens.workspace import gathered, names, studies
 
     study = names.require_named("study", name.removeprefix(STUDY), studies.listed(workspace))
     found = gathered.ratings_of(workspace, study)
-    if found.ratings.frame.empty:
+    if found.ratings.frame.empty and not (for_a_summary and found.ratings.comments):
         raise InputError(f'The study "{study.name}" has no ratings that count yet.')
     return found
 
@@ -218,9 +219,11 @@ def load_ratings(
     return read_ratings(_given(data, reading), reading)
 
 
-def stored_ratings(name: str, reading: inputs.Reading, workspace: Workspace | None = None) -> "Ratings":
+def stored_ratings(
+    name: str, reading: inputs.Reading, workspace: Workspace | None = None, for_a_summary: bool = False
+) -> "Ratings":
     warn_unused(reading.stated, "a study's ratings are already read")
-    return study_ratings(workspace or Workspace.default(), name).ratings
+    return study_ratings(workspace or Workspace.default(), name, for_a_summary).ratings
 
 
 def read_ratings(given: Sequence[inputs.Source | Records], reading: inputs.Reading) -> "Ratings":

@@ -123,11 +123,13 @@ def retrieval(**arguments: Any) -> None:
 @options.CLUSTER
 @options.FORMAT
 def summarise_ratings(**arguments: Any) -> None:
-    """Summarise people's ratings: means, pass rates and MQM penalties, or a ranking from votes."""
+    """Summarise people's ratings: means, pass rates, MQM penalties and labels, or a ranking from votes."""
     from scorelens.analysis.ratings.leans import leans
     from scorelens.reports.rating_grids import summary_grids
 
-    found = api.ratings(reading.ratings(arguments), seed=arguments["seed"], cluster=arguments["cluster"])
+    found = api.ratings(
+        reading.ratings(arguments, for_a_summary=True), seed=arguments["seed"], cluster=arguments["cluster"]
+    )
     style = arguments["style"]
     say(note for note in found.notes if style not in WRITERS or note not in found.counted.basis)
 

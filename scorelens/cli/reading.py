@@ -118,7 +118,7 @@ def checked(dataset: Dataset, arguments: Arguments) -> Dataset:
     return dataset
 
 
-def ratings(arguments: Arguments, judged: bool = False) -> "Ratings":
+def ratings(arguments: Arguments, judged: bool = False, for_a_summary: bool = False) -> "Ratings":
     """People's or, if `judged`, a model's. Beside people's, a model's file has only the roles that name it."""
     names = [arguments["judged"]] if judged else list(arguments["ratings"])
     prefixes = tuple(f"{short}:" for short in names_of(names[0]))
@@ -132,7 +132,7 @@ def ratings(arguments: Arguments, judged: bool = False) -> "Ratings":
     if any(names_stored(name, STUDY) for name in names):
         if len(names) > 1:
             raise InputError("A study's ratings cannot be combined with others. Give either the study or the files.")
-        found = loading.stored_ratings(names[0], replace(reading, columns=columns))
+        found = loading.stored_ratings(names[0], replace(reading, columns=columns), None, for_a_summary)
     else:
         main = [name for name in names if name in arguments.get("tables", names)]
         reading = reading.plus(_stated(arguments, columns, names, main))

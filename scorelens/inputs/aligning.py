@@ -64,16 +64,19 @@ def _is_other_traffic(part: DatasetPart, guide: DatasetPart) -> bool:
 
 
 def _match_openings(part: DatasetPart, guide: DatasetPart) -> DatasetPart | None:
-    """Conversations that went different ways are about one item if the user began them with the same words."""
+    """Conversations that went different ways are about one item if the user began them with the same words, and no
+    other conversation began so."""
     if not any(item.source_is_retold for side in (part, guide) for item in side.items.values()):
         return None
 
-    def shared(ours: Callable[[Item], object], theirs: Callable[[Item], object]) -> dict[str, str]:
-        known = _by_content(guide, theirs)
-        return {key: known[content] for content, key in _by_content(part, ours).items() if content in known}
+    def openings(side: DatasetPart) -> dict[str, str]:
+        return {source_key(side.opening(item)): key for key, item in side.items.items()}
 
-    ids = shared(lambda item: source_key(part.opening(item)), lambda item: source_key(guide.opening(item)))
-    by_source = shared(_CONTENTS["source"], _CONTENTS["source"])
+    ours, theirs = openings(part), openings(guide)
+    if len(ours) < len(part.items) or len(theirs) < len(guide.items):
+        return None
+    ids = {key: theirs[said] for said, key in ours.items() if said in theirs}
+    by_source = _by_content(part, _CONTENTS["source"]).keys() & _by_content(guide, _CONTENTS["source"]).keys()
     if len(ids) <= len(by_source) or len(ids) < min(len(part.items), len(guide.items)):
         return None
     return _renamed(part, {key: ids.get(key, f"{part.name} {key}") for key in part.items}, "joined by first message")

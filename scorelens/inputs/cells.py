@@ -15,6 +15,9 @@ from .table import Cell, plain_name
 
 _NUMBER = re.compile(r"[-+]?(?:\d+(?:[.,]\d*)?|[.,]\d+)(?:[eE][-+]?\d+)?", re.ASCII)
 _NO_NUMBER = frozenset(["", "-", "–", "na", "n/a", "#n/a", "nan", "none", "null"])
+_VERDICTS = dict.fromkeys(("true", "yes", "pass", "passed"), 1.0) | dict.fromkeys(
+    ("false", "no", "fail", "failed"), 0.0
+)
 _QUOTED = r"""'(?:[^'\\]|\\.)*+'|"(?:[^"\\]|\\.)*+\""""
 _QUOTED_LIST = re.compile(rf"\[\s*(?:(?:{_QUOTED})[\s,]*+)*+\]", re.DOTALL)
 _SUMMARY = re.compile(r"[\W_]*((grand |sub-?)?totals?|sum|mean|average|avg|median|sd|std|stdev)[\W_]*", re.IGNORECASE)
@@ -111,9 +114,14 @@ def as_number(cell: Cell) -> float | None:
 
 
 def as_score(cell: Cell) -> float | None:
-    """A number, or true as 1 and false as 0."""
-    word = cell.strip().lower() if isinstance(cell, str) else None
-    return float(word == "true") if word in ("true", "false") else as_number(cell)
+    """Read a number, or a verdict such as true or pass as 1 and its opposite as 0."""
+    word = cell.strip().lower() if isinstance(cell, str) else ""
+    return _VERDICTS[word] if word in _VERDICTS else as_number(cell)
+
+
+def are_verdicts(cells: Sequence[Cell]) -> bool:
+    words = {label(cell).lower() for cell in cells if not is_blank_number(cell)}
+    return bool(words) and words <= _VERDICTS.keys()
 
 
 def without_label(cell: Cell) -> Cell:

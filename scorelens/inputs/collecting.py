@@ -67,11 +67,12 @@ def _collect_items(reader: ColumnReader, rows: Sequence[Item], notes: list[str])
             )
         varying |= {name for name, value in item.tags if dict(first.tags).get(name, value) != value}
         items[item.id] = with_shared_source(first, item)._replace(**merged)
-    if varying:
+    if unused := varying - set(reader.mapped.columns("number")):
         notes.append(
             f"{reader.table.name}: these columns are not used as tags, because their values differ within an item: "
-            f"{listing(sorted(varying))}."
+            f"{listing(sorted(unused))}."
         )
+    if varying:
         items = {
             key: item._replace(tags=tuple(t for t in item.tags if t[0] not in varying)) for key, item in items.items()
         }
@@ -157,18 +158,17 @@ def _ids_by_content(reader: ColumnReader, systems: Sequence[str] | None, items: 
     trials = reader.mapped.columns("trial")
     by_source = [(source_key(item.source), item.references, item.relevant) for item in items]
     by_opening = [
-        (conversation.opening(turns), *content[1:]) if item.source_is_retold else content
+        (source_key(conversation.opening(turns)), *content[1:]) if item.source_is_retold else content
         for item, content, turns in zip(items, by_source, reader.conversations(), strict=True)
     ]
     if trials == [REPEAT]:
         numbers: dict[object, str] = {}
         return [numbers.setdefault(content, str(len(numbers) + 1)) for content in by_opening]
     runs = list(zip(systems or [""] * len(items), reader.names("trial") or repeat(""), strict=False))
-    readings = [
-        _content_ids(runs, contents)
-        for contents in ([by_source] if by_opening == by_source else [by_source, by_opening])
-    ]
-    return min(readings, key=lambda ids: len(set(ids)))
+    ids = _content_ids(runs, by_source)
+    if by_opening == by_source or len(set(zip(runs, by_opening, strict=True))) < len(runs):
+        return ids
+    return min(ids, _content_ids(runs, by_opening), key=lambda found: len(set(found)))
 
 
 def _items(reader: ColumnReader, references: Sequence[tuple[str, ...]]) -> list[Item]:

@@ -8,7 +8,7 @@ from scorelens.metrics import Message, flag, higher_is_better, names_a_cluster
 from scorelens.wording import listing
 
 from . import conversation_roles, evidence, keys, limits, selecting, text_doubts, wrapped
-from .cells import is_blank_number, is_number, is_numeric
+from .cells import are_verdicts, is_blank_number, is_number, is_numeric
 from .draft import Draft
 from .evidence import SAMPLE, mean_length
 from .names import roles_in_name, short_names
@@ -251,7 +251,9 @@ def _by_content(draft: Draft) -> None:
         elif per_output and (odd := _odd_cell(cells)) is not None:
             problem = f'"{str(cells[odd])[:40]}" is not a number, so "{column}" is not taken as a metric.'
             draft.notes.append(str(table.error(odd, problem)))
-        elif per_output and not re.search(r"(^|_)id$", plain_name(column)) and _holds_scores(cells):
+        elif (per_output and not re.search(r"(^|_)id$", plain_name(column)) and _holds_scores(cells)) or (
+            draft.has("trial") and are_verdicts(cells)
+        ):
             roles[column] = "number"
         elif _looks_like_tag(cells):
             roles[column] = "tag"

@@ -15,7 +15,7 @@ from .parts import DatasetPart, disagreement
 from .reading import Choice, UnclearReadingError
 from .roles import Mapped
 from .sources import sources_conflict, with_shared_source
-from .table import FILE, REPEAT
+from .table import FILE, IGNORE, REPEAT
 
 _NAME_IT = " If these are different items, give their system a name that the evaluation does not have yet."
 
@@ -178,16 +178,17 @@ def _of_single_trials(whole: DatasetPart, normalized: bool, settled: Mapping[str
     )
 
 
-def _repeated_prompts(dataset: Dataset) -> list[str]:
+def _repeated_prompts(dataset: Dataset, id_columns: Sequence[str]) -> list[str]:
     """A test set may repeat a sentence now and then. If many prompts are repeated, they are probably trials."""
     items = {item.name: item for item in dataset.items if item.source and not item.source_is_retold}.values()
     repeats = len(items) - len({(item.source, item.references) for item in items})
     if not repeats or repeats < len(items) / 10:
         return []
-    found = f"{repeats:,} of the {len(items):,} items repeat the prompt of another, under a different id."
+    found = f"{repeats:,} of the {len(items):,} items repeat the prompt of another."
     risk = "They count as independent items. If they are trials of one item, the intervals are too narrow"
-    advice = "Give them one id, or leave the ids out and read the repeats as trials"
-    return [Message(f"{found} {risk}. {advice}", flag("map", f"{REPEAT}=trial"), ".")]
+    advice = "To mend that, leave any ids out, and read each repeat as a trial"
+    roles = " --map ".join([*(f"{column}={IGNORE}" for column in id_columns), f"{REPEAT}=trial"])
+    return [Message(f"{found} {risk}. {advice}", flag("map", roles), ".")]
 
 
 def _items_run(dataset: Dataset) -> dict[str, frozenset[str]]:
@@ -217,7 +218,8 @@ def build(
     whole = _merge(parts)
     _require_same_numbers(parts)
     dataset = _dataset(grouping.group(whole, group_references), normalize)
-    dataset = replace(dataset, notes=(*dataset.notes, *_repeated_prompts(dataset)))
+    id_columns = list(dict.fromkeys(column for mapped in tables for column in mapped.columns("id")))
+    dataset = replace(dataset, notes=(*dataset.notes, *_repeated_prompts(dataset, id_columns)))
     return (reasoning.put_back if keep_reasoning else reasoning.set_apart)(dataset, dataset.systems)
 
 

@@ -12,6 +12,7 @@ from . import rating_columns, rating_keys, rating_layout, selecting, votes
 from .draft import Draft
 from .file import File
 from .formats import mqm
+from .label_cells import label_columns, with_labels_spread
 from .rating_cells import with_lists_spread, with_options_merged
 from .ratings import read_ratings
 from .reader import Opened, Reader
@@ -85,7 +86,13 @@ class RatingReader(Reader[Ratings]):
     def _guess(self, opened: Sequence[Opened], reading: Reading) -> list[Mapped]:
         require_known("layout", filter(None, [reading.layout]), rating_layout.LAYOUTS)
         chosen = {column: role for one in opened for column, role in one.chosen.items()}
-        draft = rating_columns.by_name(_one_table(opened, chosen), chosen)
+        table = _one_table(opened, chosen)
+        for column in [] if reading.order else label_columns(table, chosen):
+            table = with_labels_spread(table, column)
+            reading = replace(reading, layout=reading.layout or "dimensions")
+        draft = rating_columns.by_name(table, chosen)
+        for column in draft.columns("labels"):  # it is only named so, and may hold ratings
+            del draft.roles[column]
         if draft.has("winner"):
             votes.find_roles(draft)
             return [draft.mapped()]

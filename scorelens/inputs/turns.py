@@ -1,8 +1,9 @@
 """Chat messages as turns and as texts. Several tools write them in nearly the same shape."""
 
 import json
+import re
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 from scorelens.metrics import ASSISTANT, SYSTEM, TOOL, USER, Call, Turn, Turns
@@ -29,9 +30,22 @@ def _first(fields: Fields, *names: str) -> Any:
     return None
 
 
+def _unwrapped(fields: Fields) -> Fields:
+    """LangChain saves a message inside an object that names its class."""
+    inner = fields.get("data") if "type" in fields and len(fields) == 2 else fields.get("lc") and fields.get("kwargs")
+    return {"type": fields.get("type"), **inner} if isinstance(inner, dict) and "content" in inner else fields
+
+
+def is_step(value: object) -> bool:
+    """In OpenAI's Responses, calls, their results and reasoning stand among the messages, with no role."""
+    kind = str(value.get("type")) if isinstance(value, dict) and "role" not in value else ""
+    return kind == "reasoning" or kind.endswith(("_call", "_call_output"))
+
+
 def is_turn(value: object) -> bool:
     if not isinstance(value, dict):
         return False
+    value = _unwrapped(value)
     has_speaker = "role" in value or value.get("type") in ("human", "ai", "system")
     has_content = not {"content", "parts", "tool_calls"}.isdisjoint(value)
     return (has_speaker and has_content) or {"from", "value"} <= value.keys()
@@ -53,9 +67,13 @@ def read_call(given: object) -> Call:
         raise ValueError("a tool call is neither a name nor an object")
     call = given["function"] if isinstance(given.get("function"), dict) else given
     name = _first(call, "name", "function", "toolName", "tool_name", "tool")
+    if name is None and is_step(call):  # a tool that the service runs, such as web_search_call
+        name = call["type"].removesuffix("_call")
     if not isinstance(name, str):
         raise ValueError('a tool call has no "name"')
-    arguments = _first(call, "arguments", "input", "args", "kwargs", "parameters", "input_parameters", "tool_input")
+    arguments = _first(call, "arguments", "input", "args", "kwargs", "parameters", "params", "code", "queries")
+    if arguments is None:  # under whatever name they go
+        arguments = next((value for value in call.values() if isinstance(value, dict) and value), None)
     return Call(name, "" if arguments is None else json_text(arguments))
 
 
@@ -67,7 +85,7 @@ def read_calls(cell: object) -> tuple[Call, ...] | None:
     if isinstance(calls, str):
         if calls.lstrip().startswith(("[", "{")):
             raise ValueError("the list of calls is not valid JSON")
-        calls = calls.split(",")
+        calls = [name for name in re.split(r"[,;|\n]", calls) if name.strip()]
     return tuple(map(read_call, calls if isinstance(calls, list) else [calls]))
 
 
@@ -80,7 +98,8 @@ def _mark(part: Fields) -> str:
 @dataclass(slots=True)
 class Message:
     """`texts` are what is scored, and `shown` has a mark among them for each part that is not text. `results` are
-    those that came inside the message, each with the id of its call."""
+    those that came inside the message, each with the id of its call. A message that goes on after a result has what
+    came before in `earlier`. One that `is_step` is only a part of the assistant's turn."""
 
     speaker: str
     texts: list[str] = field(default_factory=list)
@@ -88,6 +107,9 @@ class Message:
     calls: list[tuple[str, Call]] = field(default_factory=list)
     results: list[tuple[str, Turn]] = field(default_factory=list)
     thoughts: list[Any] = field(default_factory=list)
+    earlier: tuple["Message", ...] = ()
+    has_attachment: bool = False
+    is_step: bool = False
 
     @property
     def text(self) -> str:
@@ -105,12 +127,23 @@ class Message:
             self.texts.append(text)
             self.shown.append(text)
 
+    def mark(self, part: Fields) -> None:
+        self.shown.append(_mark(part))
+        self.has_attachment = True
+
+    def _go_on(self) -> None:
+        if self.results and self.speaker == ASSISTANT:
+            self.earlier = (*self.earlier, replace(self, earlier=()))
+            self.shown, self.calls, self.results, self.thoughts = [], [], [], []
+
     def add_call(self, call: Fields) -> None:
         self.calls.append((str(_first(call, "call_id", "id", "toolCallId", "toolUseId")), read_call(call)))
 
     def add_result(self, result: Fields) -> None:
         content = _first(result, "content", "output", "result", "response", "value")
-        inside = Message(TOOL)
+        inside, is_marked_as_error = Message(TOOL), result.get("status") in ("error", "failed")
+        if isinstance(content, dict) and content.keys() == {"type", "value"}:  # Vercel's AI SDK
+            content, is_marked_as_error = content["value"], str(content["type"]).startswith("error")
         if isinstance(content, list) and all(isinstance(p, dict) and p.keys() & {"type", "text"} for p in content):
             for part in content:
                 inside.add_result_part(part)
@@ -120,14 +153,14 @@ class Message:
         if isinstance(error, dict | str):  # Inspect leaves the content empty
             inside.say(json_text(error.get("message", error) if isinstance(error, dict) else error))
         name = str(_first(result, "name", "function", "toolName") or "")
-        failed = bool(error) or result.get("status") == "error"
-        turn = Turn(TOOL, "\n".join(inside.shown), (), name, failed, "", inside.shown != inside.texts)
+        failed = bool(error) or is_marked_as_error
+        turn = Turn(TOOL, "\n".join(inside.shown), (), name, failed, "", inside.has_attachment)
         call_id = _first(result, "tool_call_id", "tool_use_id", "call_id", "toolCallId", "toolUseId", "id")
         self.results.append((str(call_id), turn))
 
     def add_result_part(self, part: Fields) -> None:
         if any(word in str(part.get("type")) for word in ("image", "audio", "document", "file", "video")):
-            self.shown.append(_mark(part))
+            self.mark(part)
         else:
             self.say(json_text(part.get("text", part)))
 
@@ -135,29 +168,42 @@ class Message:
         kind = part.get("type")
         if kind is None and (wrapper := next((name for name in _WRAPPED_PARTS if part.get(name)), None)):
             kind, part = _WRAPPED_PARTS[wrapper], part[wrapper]
+        is_result = kind in _RESULT_PARTS or str(kind).endswith("_tool_result")
+        if not is_result:
+            self._go_on()
         if kind in ("reasoning", "thinking", "redacted_thinking") or part.get("thought"):
             hidden = part.get("redacted")  # Inspect keeps encrypted reasoning in the same field
             self.thoughts.append(part.get("summary" if hidden else "reasoning") or _first(part, "thinking", "text"))
         elif kind in _CALL_PARTS:
             self.add_call(part)
-        elif kind in _RESULT_PARTS or str(kind).endswith("_tool_result"):
+        elif is_result:
             self.add_result(part)
         elif kind == "text" or part.get("text") is not None or "refusal" in part:
             self.say(json_text(_first(part, "text", "refusal", "content") or ""))
         else:
-            self.shown.append(_mark(part))
+            self.mark(part)
+
+
+def _read_step(fields: Fields) -> Message:
+    kind = fields["type"]
+    message = Message(TOOL if kind.endswith("_output") else ASSISTANT, is_step=True)
+    if kind == "reasoning":
+        message.thoughts += [part.get("text") for part in _first(fields, "content", "summary") or ()]
+    elif message.speaker == ASSISTANT:
+        message.add_call(fields)
+    if message.speaker == TOOL or _first(fields, "output", "error", "results", "outputs") is not None:
+        message.add_result({"output": _first(fields, "results", "outputs"), **fields})
+    return message
 
 
 def read_message(fields: Fields) -> Message:
+    if is_step(fields):
+        return _read_step(fields)
+    fields = _unwrapped(fields)
     named = str(_first(fields, "role", "from", "type") or ASSISTANT).lower()
     message = Message(_SPEAKERS.get(named, named))
     if named == "function_call" and "value" in fields:  # ShareGPT
-        fields = {"type": named, **decoded(fields["value"])}
-    if named in (*_CALL_PARTS, *_RESULT_PARTS, "reasoning"):  # in OpenAI's Responses, these stand among the messages
-        message.speaker = TOOL if named in _RESULT_PARTS else ASSISTANT
-        message.add_part(fields)
-        message.thoughts += [part.get("text") for part in fields.get("summary") or ()]
-        return message
+        return _read_step({"type": named, **decoded(fields["value"])})
     content = _first(fields, "content", "value", "parts", "refusal")
     is_wrapped = isinstance(content, list) and any(
         isinstance(p, dict) and p.get("type") in _RESULT_PARTS for p in content
@@ -177,7 +223,7 @@ def read_message(fields: Fields) -> Message:
         else:  # a structured answer, and no list of parts
             message.say(json_text(part["parts"][0] if len(part.get("parts") or ()) == 1 else part))
     if content is None and named not in (USER, SYSTEM) and message.speaker == named != ASSISTANT:
-        message.shown.append(_mark(fields))
+        message.mark(fields)
     return message
 
 
@@ -186,20 +232,34 @@ def _spoken(message: Message) -> Turn:
     if message.speaker == ASSISTANT and (parts := reasoning.split(text)):
         text, thoughts = parts.answer, "\n\n".join(filter(None, [thoughts, parts.reasoning]))
     calls = tuple(call for _, call in message.calls)
-    has_attachment = len(message.shown) > len(message.texts)
-    return Turn(message.speaker, text, calls, "", False, thoughts, has_attachment)
+    return Turn(message.speaker, text, calls, "", False, thoughts, message.has_attachment)
+
+
+def _joined(first: Turn, second: Turn) -> Turn:
+    return first._replace(
+        text="\n".join(filter(None, [first.text, second.text])),
+        calls=first.calls + second.calls,
+        reasoning="\n\n".join(filter(None, [first.reasoning, second.reasoning])),
+        has_attachment=first.has_attachment or second.has_attachment,
+    )
 
 
 def as_turns(messages: Iterable[Message]) -> Turns:
-    """Each result of a tool becomes a turn of its own, with the name of the call that it answers."""
-    turns, names, latest = [], {}, ""
-    for message in messages:
+    """Each result of a tool becomes a turn of its own, with the name of the call that it answers. The steps that the
+    assistant takes in one go are one turn, as they are in the other forms."""
+    turns: list[Turn] = []
+    names, latest, follows_step = {}, "", False
+    for message in (piece for whole in messages for piece in (*whole.earlier, whole)):
         for call_id, call in message.calls:
             names[call_id] = latest = call.name
         results = [turn._replace(name=turn.name or names.get(call_id, latest)) for call_id, turn in message.results]
         has_more = message.shown or message.calls or not results
         spoken = [_spoken(message)] if has_more else []
+        goes_on = (message.is_step or follows_step) and turns and turns[-1].speaker == message.speaker == ASSISTANT
+        if spoken and goes_on:
+            spoken = [_joined(turns.pop(), spoken[0])]
         turns += [*spoken, *results] if message.speaker == ASSISTANT else [*results, *spoken]
+        follows_step = message.is_step
     return tuple(turns)
 
 

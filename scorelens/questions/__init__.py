@@ -15,6 +15,7 @@ _MODULES = (
     "slider",
     "preference",
     "spans",
+    "labels",
 )
 
 KINDS: dict[str, QuestionKind] = {name: import_module(f".{name}", __package__).KIND for name in _MODULES}

@@ -109,6 +109,18 @@ def ratings_frame(ratings: Ratings) -> pd.DataFrame:
     return wide.assign(simulated=True) if ratings.simulated else wide
 
 
+def comments_frame(ratings: Ratings) -> pd.DataFrame:
+    """A row per output and person, with their note and labels, and 1, 0 or a blank for each label's column."""
+    rows = []
+    for comment in ratings.comments:
+        row: dict[str, object] = {"id": comment.item, "system": comment.system, "rater": comment.rater}
+        row |= {"note": comment.note, "turn": comment.turn}
+        for name in (label.name for label in ratings.labels):
+            row[name] = 1 if name in comment.labels else None if name in comment.unseen else 0
+        rows.append(row)
+    return pd.DataFrame(rows).convert_dtypes()
+
+
 def votes_frame(ratings: Ratings, dimension: str) -> pd.DataFrame:
     """A row per vote, in the form that other tools, and inputs/formats/votes.py, read."""
     votes = ratings.votes(dimension).rename(columns={"item": "id"})

@@ -19,6 +19,7 @@ class Cell:
     best: bool = False
     marked: bool = False
     detail: str = ""
+    link: str = ""  # an address within the app, which only a page draws
 
 
 @dataclass(frozen=True)

@@ -1,6 +1,6 @@
 """A judge's standing, and estimates of human scores, as grids."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 from scorelens.analysis.inference.estimate import Estimate
 from scorelens.analysis.judges.human_scores import Estimation, HumanScore
@@ -13,8 +13,8 @@ from .grid import Cell, Grid
 KAPPA = "Kappa is 1 for perfect agreement and 0 for chance. A near miss counts as partial agreement."
 
 
-def _cell(found: Estimate) -> Cell:
-    return Cell(number(found.value), detail=" to ".join(map(number, found.span or ())))
+def _cell(found: Estimate, written: Callable[[float | None], str] = number) -> Cell:
+    return Cell(written(found.value), detail=" to ".join(map(written, found.span or ())))
 
 
 def trust_grid(found: Trusts) -> Grid:
@@ -37,8 +37,8 @@ def _score_grid(found: Estimation, scores: Sequence[HumanScore], title: str, foo
     rows = [
         [
             Cell(one.system if one.baseline is None else f"{one.system} − {one.baseline}"),
-            _cell(one.estimate),
-            _cell(one.alone),
+            _cell(one.estimate, found.written),
+            _cell(one.alone, found.written),
             Cell(f"{one.estimate.items:,}"),
             Cell(f"{one.estimate.items * one.gain:,.0f}"),
         ]

@@ -58,6 +58,7 @@ def to_html(grid: Grid) -> str:
             if cell.best
             else text
         )
+        text = f'<a href="{html.escape(cell.link)}" target="_self">{text}</a>' if cell.link else text
         return text + (f"<small>{html.escape(cell.detail)}</small>" if cell.detail else "")
 
     def line(row: list[str], tag: str) -> str:

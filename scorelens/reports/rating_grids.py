@@ -1,12 +1,13 @@
 """Agreement and correlation as grids."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import replace
 from typing import Any
 
 import pandas as pd
 
 from scorelens.analysis.comparison.summary import summary_of
+from scorelens.analysis.inference.estimate import Estimate
 from scorelens.analysis.inference.measure import Measure
 from scorelens.analysis.inference.measures import OVERALL
 from scorelens.analysis.inference.strengths import Strengths
@@ -19,10 +20,11 @@ from scorelens.analysis.ratings.summary import RatingSummary
 from scorelens.questions import KINDS
 from scorelens.wording import listing
 
-from .grid import Display, Grid
+from .grid import Cell, Display, Grid
 from .score_grids import score_grid
 
 _REVERSED = "A sign is reversed where lower is better on one side, so a higher figure always means closer agreement."
+_MOST_COMMENTS = 50
 _PLAIN = Display()
 
 
@@ -38,7 +40,7 @@ def means_grid(summary: RatingSummary, standardised: bool = False, display: Disp
     """The best overall, or on the first question, comes first. A slider has its standardised mean beside it."""
     ratings = summary.counted
     columns: list[tuple[str, Measure]] = []
-    for measure in summary.measures:
+    for measure in summary.unlabelled_measures:
         kind, name = ratings.kind(measure.dimension), measure.dimension
         title = {"rate": f"{name.capitalize()} (share of yes)", "penalty": "Penalty per output"}.get(kind.summary)
         twin = next((other for other in summary.standardised if other.dimension == name), None)
@@ -51,6 +53,29 @@ def means_grid(summary: RatingSummary, standardised: bool = False, display: Disp
     overall = next((measure for _, measure in columns if measure.dimension == OVERALL), columns[0][1])
     best_first = summary.verdict(overall).order
     return score_grid(best_first, summaries, display, footnotes=ratings.basis)
+
+
+def label_grid(summary: RatingSummary, link: Callable[[str], str] = lambda name: "") -> Grid:
+    """`link` gives the address of a label's examples."""
+    ratings, rows = summary.counted, []
+    systems = [one for one in ratings.texts.systems if one in ratings.systems] if ratings.texts else ratings.systems
+    for one in summary.labels:
+        rates = [one.rates.get(system, Estimate(None)) for system in systems]
+        cells = [
+            Cell(_percent(rate.value), detail=f"{_percent(rate.low)} to {_percent(rate.high)}, of {rate.items:,}")
+            if rate.span
+            else Cell("n/a")
+            for rate in rates
+        ]
+        rows.append([Cell(one.title, link=link(one.label.name)), *cells, Cell(f"{one.outputs:,}")])
+    return Grid(["Label", *(system or "Rate" for system in systems), "Outputs with it"], rows)
+
+
+def comment_grid(summary: RatingSummary) -> Grid:
+    written = [comment for comment in summary.counted.comments if comment.note]
+    rows = [(c.item, c.system, c.rater, "; ".join(c.labels), c.turn or "", c.note) for c in written[:_MOST_COMMENTS]]
+    more = [f"These are the first {_MOST_COMMENTS} of {len(written):,} notes."] if written[_MOST_COMMENTS:] else []
+    return Grid.plain(["Id", "System", "By", "Labels", "Turn", "Note"], rows, more, labels=6)
 
 
 def ranking_grid(summary: RatingSummary, votes: Strengths) -> Grid:
@@ -80,8 +105,10 @@ def summary_grids(summary: RatingSummary) -> list[Grid]:
     penalties = [name for name in ratings.dimensions if ratings.kind(name).summary == "penalty"]
     tables = [table for table in map(summary.by_category, penalties) if len(table) > 1]
     rankings = [ranking_grid(summary, votes) for votes in summary.rankings]
-    means = [means_grid(summary)] if summary.measures else []
-    return [*rankings, *means, *map(category_grid, tables), *grids_of_models(summary)]
+    means = [means_grid(summary)] if summary.unlabelled_measures else []
+    labels = [label_grid(summary)] if summary.labels else []
+    notes = [comment_grid(summary)] if any(comment.note for comment in ratings.comments) else []
+    return [*rankings, *means, *labels, *notes, *map(category_grid, tables), *grids_of_models(summary)]
 
 
 def grids_of_models(summary: RatingSummary) -> list[Grid]:

@@ -4,6 +4,7 @@ later is absent from old data, and takes its default."""
 import json
 import zlib
 from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import replace
 from itertools import repeat
 from typing import Any, NamedTuple, TypeVar
 
@@ -91,3 +92,32 @@ def decode(data: bytes) -> Dataset:
     document = _unpacked(data)
     outputs = {system: _rows(Output, columns) for system, columns in document["outputs"].items()}
     return _dataset(document, document["items"], outputs, document.get("reasoning", {}), document.get("own_items", {}))
+
+
+def encode_output(dataset: Dataset, system: str, row: int) -> bytes:
+    """Write one output with its item, as a Dataset of its own."""
+    item, output = dataset.segment(system, row)
+    thought = dataset.reasoning.get(system, {}).get(item.id)
+    reasoning = {system: {item.id: thought}} if thought else {}
+    return encode(Dataset((item,), {system: (output,)}, dataset.reference_names, (), dataset.normalized, reasoning))
+
+
+def decode_outputs(stored: Iterable[tuple[str, bytes]]) -> Dataset | None:
+    """Put together what `encode_output` wrote, each under the name that its system has now."""
+    pieces = [(system, decode(data)) for system, data in stored]
+    if not pieces:
+        return None
+    items = {piece.items[0].id: piece.items[0] for _, piece in pieces}
+    written: dict[str, dict[str, Output]] = {}
+    reasoning: dict[str, dict[str, str]] = {}
+    for system, piece in pieces:
+        written.setdefault(system, {})[piece.items[0].id] = piece.segment(piece.systems[0], 0).output
+        for thoughts in piece.reasoning.values():
+            reasoning.setdefault(system, {}).update(thoughts)
+    return replace(
+        pieces[-1][1],
+        items=tuple(items.values()),
+        outputs={system: tuple(own.get(key, Output()) for key in items) for system, own in written.items()},
+        reasoning=reasoning,
+        own_items={system: frozenset(own) for system, own in written.items() if len(own) < len(items)},
+    )

@@ -97,7 +97,8 @@ studies = Table(
     Column("revision", Integer, nullable=False, server_default="1"),
 )
 
-# One distinct text of an item. Outputs with the same `task` are on one card. A check has a text of its own.
+# One distinct text of an item. Outputs with the same `task` are on one card. A check has a text of its own. A
+# review grows an output at a time, so it keeps its copy of the texts here, in `data`, and not with the study.
 outputs = Table(
     "outputs",
     metadata,
@@ -108,6 +109,7 @@ outputs = Table(
     _required("item", UserText),
     _required("systems", JSON),
     Column("check_text", UserText),
+    Column("data", LargeBinary),
 )
 
 # A live study's cards. `full_until` is the time up to which one has enough raters, or 0 if it is short of them.

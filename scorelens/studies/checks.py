@@ -20,7 +20,7 @@ def _instruction(design: Design) -> Instruction:
 
 def instructed_rubric(design: Design) -> tuple[Dimension, ...]:
     """The instruction is in the question itself, as Prolific requires."""
-    first, *others = design.rubric
+    first, *others = design.rubric_for_raters
     question = f"This question checks that you are reading. {_instruction(design).text}, whatever the text is like."
     return (replace(first, question=question), *others)
 

@@ -1,9 +1,10 @@
 """What a study asks, and of whom."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
+from typing import NamedTuple
 
-from scorelens.metrics import STANDARD_RUBRIC, Dimension, InputError, Output, Turns, conversation
-from scorelens.questions import KINDS
+from scorelens.metrics import STANDARD_RUBRIC, Dimension, InputError, Label, Output, Turns, conversation
+from scorelens.questions import KINDS, labels
 
 from .classroom import Classroom
 from .recruiting import PROLIFIC_PARAMETER, Recruiting
@@ -11,6 +12,22 @@ from .recruiting import PROLIFIC_PARAMETER, Recruiting
 LOWERED_BY_GARBLING = ("fluency", "coherence", "quality", "pass", "overall", "preference", "mqm")
 GUIDELINES = "Read each text, then answer every question about it. Judge each question on its own."
 _KEY_COLUMNS = {"id", "item", "system", "output", "output_id", "rater", "simulated"}  # of an export
+
+
+class Change(NamedTuple):
+    time: float
+    sentence: str
+
+
+def _about_label(dimension: Dimension, label: Label) -> Dimension:
+    question = f'Does the label "{label.name}" apply to it? {label.description}'.strip()
+    return Dimension(label.name, question, (), dimension.lower_is_better, dimension.kind, examples=label.examples)
+
+
+def _blind(dimension: Dimension) -> Dimension:
+    """A judge's examples hold other outputs and people's answers."""
+    plain = (replace(label, examples="", example_items=()) for label in dimension.labels)
+    return replace(dimension, labels=tuple(plain))
 
 
 @dataclass(frozen=True)
@@ -21,6 +38,9 @@ class Design:
 
     With a question about a pair, each card has two systems: `baseline` and another or, without one, any two. An item
     then has `pairs_per_item` cards, or one for every pair. Only a class has a `classroom`.
+
+    A review has a `sample`: the ids of rows that were drawn at random, in the order in which they were drawn. The items
+    of a study that `is_picked` came from a filtered list. `history` says how the labels have changed.
     """
 
     rubric: tuple[Dimension, ...] = STANDARD_RUBRIC
@@ -40,11 +60,20 @@ class Design:
     classroom: Classroom | None = None
     checks_instruct: bool = False
     show_system_prompts: bool = False
+    sample: tuple[str, ...] = ()
+    is_picked: bool = False
+    history: tuple[Change, ...] = ()
 
     def validate(self) -> None:
         names = [dimension.name.strip().lower() for dimension in self.rubric]
         if not names or "" in names or len(set(names)) < len(names):
             raise InputError("The rubric needs at least one question, and each question needs its own name.")
+        for label in self.labels:
+            if label.name.lower() in (*names, *_KEY_COLUMNS, "note", "turn"):
+                raise InputError(
+                    f'A label cannot be called "{label.name}", because that names something else in exports.'
+                )
+            names.append(label.name.lower())
         for dimension in self.rubric:
             if not dimension.question.strip():
                 raise InputError(f"Write the question that raters will see for {dimension.name}.")
@@ -60,6 +89,28 @@ class Design:
             )
         self.recruiting.validate(2 if self.has_pairs else 1)
 
+    @property
+    def label_questions(self) -> tuple[Dimension, ...]:
+        """Imported ratings have none. They have a question for each label instead."""
+        return () if self.scales else tuple(dimension for dimension in self.rubric if dimension.kind == labels.NAME)
+
+    @property
+    def labels(self) -> tuple[Label, ...]:
+        return tuple(label for dimension in self.label_questions for label in dimension.offered)
+
+    @property
+    def questions(self) -> tuple[Dimension, ...]:
+        """These are the questions that results have: the rubric, with a yes or no for each label in place of a list."""
+        asked: list[Dimension] = []
+        for dimension in self.rubric:
+            is_list = dimension in self.label_questions
+            asked += [_about_label(dimension, label) for label in dimension.offered] if is_list else [dimension]
+        return tuple(asked)
+
+    @property
+    def rubric_for_raters(self) -> tuple[Dimension, ...]:
+        return tuple(map(_blind, self.rubric))
+
     def turns_shown(self, output: Output) -> Turns:
         return conversation.as_rated(output.conversation, self.show_system_prompts)
 
@@ -74,8 +125,8 @@ class Design:
 
     @property
     def lower_is_better(self) -> frozenset[str]:
-        return frozenset(dimension.name for dimension in self.rubric if dimension.lower_is_better)
+        return frozenset(dimension.name for dimension in self.questions if dimension.lower_is_better)
 
     @property
     def points(self) -> dict[str, tuple[float, ...]]:
-        return dict(self.scales) or {d.name: KINDS[d.kind].points(d) for d in self.rubric}
+        return dict(self.scales) or {d.name: KINDS[d.kind].points(d) for d in (*self.rubric, *self.questions)}

@@ -3,7 +3,7 @@
 from dataclasses import replace
 
 from scorelens.metrics import PASS, PRESETS, Dimension, InputError, Spec, Value, flag, parse
-from scorelens.questions import DIMENSIONS, KINDS
+from scorelens.questions import DIMENSIONS, KINDS, labels
 from scorelens.ratings import Ratings
 
 
@@ -13,7 +13,9 @@ def question_asked(ratings: Ratings, name: str, question: str = "") -> Dimension
         return replace(asked, question=question or asked.question)
     kind, points = ratings.kinds.get(name, "scale"), ratings.scales[name]
     usual = DIMENSIONS.get(name.lower())
-    if not (usual and usual.kind == kind):
+    if kind == labels.NAME:
+        usual = Dimension(name, f'Does the label "{name}" apply to it?', ())
+    elif not (usual and usual.kind == kind):
         usual = Dimension(name, KINDS[kind].example.question if kind == "preference" else "", ("Lowest", "Highest"))
     if kind == "scale":
         if points != tuple(range(1, len(points) + 1)) or len(points) < 2:
@@ -29,6 +31,9 @@ def judge_of(asked: Dimension, ratings: Ratings, **options: Value) -> Spec:
             f"A judge can answer scales, yes/no questions and preferences. It cannot mark errors, as {asked.name} "
             "requires."
         )
+    if asked.kind == labels.NAME:
+        asked = replace(asked, kind="yes_no")
+        options = {"examples": asked.examples, **options}
     if not asked.question:
         unknown = f"Scorelens does not know how the question on {asked.name} was worded."
         raise InputError(f"{unknown} Give the question", flag("question"), ".")

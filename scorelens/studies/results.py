@@ -1,12 +1,13 @@
 """From the record of every rating given: those that count, and the attention checks."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 import pandas as pd
 
 from scorelens.metrics import Dataset
-from scorelens.ratings import COLUMNS, Ratings
-from scorelens.wording import listing
+from scorelens.ratings import COLUMNS, Comment, Ratings
+from scorelens.wording import listing, plural
 
 from .checks import fails_check
 from .classroom import PLACES_NOTE
@@ -29,7 +30,23 @@ class StudyRatings:
         return self.study.design if self.study.kind is Kind.LIVE else None
 
 
-def counted(study: Study, everything: pd.DataFrame, texts: Dataset | None) -> Ratings:
+_PICKED = (
+    "These outputs were picked from a filtered list, and not at random. The figures are about them alone, and not "
+    "about the systems as a whole."
+)
+
+
+def _on_examples(everything: pd.DataFrame) -> list[str]:
+    latest = everything[everything["latest"] & ~everything["excluded"]]
+    if not (examples := int(latest.groupby("output")["example"].all().sum())):
+        return []
+    return [
+        f"The rates leave out {plural(examples, 'reviewed output')}, which serve as examples only. An output counts if "
+        "it is in the random sample, and every one before it there is reviewed too."
+    ]
+
+
+def counted(study: Study, everything: pd.DataFrame, texts: Dataset | None, comments: Sequence[Comment] = ()) -> Ratings:
     """From the record, the ratings that count: the latest, of real outputs, by raters who are not excluded."""
     kept = everything[
         everything["latest"] & ~everything["check"] & ~everything["excluded"] & everything["value"].notna()
@@ -39,19 +56,30 @@ def counted(study: Study, everything: pd.DataFrame, texts: Dataset | None) -> Ra
     if study.design.classroom:  # a quiz's answers and students' entries are in the record alone
         kept = kept[kept["dimension"].isin(study.design.points)]
         notes.append(PLACES_NOTE)
+    lists = [dimension.name for dimension in study.design.label_questions]
+    kept = kept[~kept["dimension"].isin(lists)]  # each of their labels has rows of its own
+    if study.kind is Kind.REVIEW:
+        kept = kept[~kept["example"]]
+        notes += _on_examples(everything)
+    if study.design.is_picked:
+        notes.append(_PICKED)
     columns = [*COLUMNS, "detail"] if (kept["detail"] != "").any() else list(COLUMNS)
     frame = kept.explode("system")[columns].astype({"system": str}).reset_index(drop=True)
     design, used = study.design, frame.groupby("dimension")["value"].unique()
-    scales = {name: points or tuple(sorted({0.0, *used.get(name, ())})) for name, points in design.points.items()}
-    kinds = dict.fromkeys(scales, "scale") | {dimension.name: dimension.kind for dimension in design.rubric}
+    points = {name: points for name, points in design.points.items() if name not in lists}
+    scales = {name: own or tuple(sorted({0.0, *used.get(name, ())})) for name, own in points.items()}
+    kinds = dict.fromkeys(scales, "scale") | {dimension.name: dimension.kind for dimension in design.questions}
     simulated = study.kind is Kind.SIMULATED
     found = Ratings(
         frame, scales, tuple(notes), simulated, texts=texts, lower_is_better=design.lower_is_better, kinds=kinds
     )
+    found = replace(found, comments=tuple(comments), known_labels=design.labels)
+    if study.kind is Kind.REVIEW:
+        return replace(found, asked=design.questions, is_random_sample=True)
     if study.kind is not Kind.LIVE:
         return found
     found = replace(found, saw_references=design.show_reference, saw_system_prompts=design.show_system_prompts)
-    return replace(found, seed=design.seed, asked=design.rubric)
+    return replace(found, seed=design.seed, asked=design.questions)
 
 
 def attention_results(study: Study, everything: pd.DataFrame) -> pd.DataFrame:

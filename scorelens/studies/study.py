@@ -12,6 +12,7 @@ class Kind(StrEnum):
     SIMULATED = "simulated"
     JUDGED = "model-labelled"
     CLASS = "class"
+    REVIEW = "review"
 
 
 @dataclass(frozen=True)

@@ -1,5 +1,5 @@
 """A rater's link opens a small page. It, and the app's Rate page, post each step to one endpoint. A student's
-page also waits at another for the class to move on."""
+page also waits at another for the class to move on. The review on the Outputs page saves through a third."""
 
 import asyncio
 from concurrent.futures import BrokenExecutor
@@ -9,6 +9,7 @@ from pathlib import Path
 from urllib.parse import urlsplit
 
 import msgspec
+from starlette.concurrency import run_in_threadpool
 from starlette.datastructures import Headers, QueryParams
 from starlette.requests import ClientDisconnect, Request
 from starlette.responses import RedirectResponse, Response
@@ -61,6 +62,15 @@ def _is_cross_site(headers: Headers) -> bool:
     return "origin" in headers and urlsplit(headers["origin"]).netloc != headers.get("host")
 
 
+def _is_from_our_page(headers: Headers) -> bool:
+    return not _is_cross_site(headers) and headers.get("content-type", "").partition(";")[0] == "application/json"
+
+
+def _browser(request: Request) -> str | None:
+    """A browser that refuses cookies names itself, for as long as its tab is open."""
+    return cookie.valid_name(request.cookies.get(cookie.COOKIE)) or cookie.valid_name(request.headers.get("x-browser"))
+
+
 def _json(status: int, content: bytes) -> Response:
     return Response(content, status, _HEADERS, "application/json")
 
@@ -99,11 +109,9 @@ class _Endpoint:
             return _json(HTTPStatus.SERVICE_UNAVAILABLE, worker.problem("The server is restarting."))
 
     async def step(self, request: Request) -> Response:
-        headers = request.headers
-        if _is_cross_site(headers) or headers.get("content-type", "").partition(";")[0] != "application/json":
+        headers, browser = request.headers, _browser(request)
+        if not _is_from_our_page(headers):
             return _json(HTTPStatus.FORBIDDEN, worker.problem("Only the rating page may send this, as JSON."))
-        # A browser that refuses cookies names itself, for as long as its tab is open.
-        browser = cookie.valid_name(request.cookies.get(cookie.COOKIE)) or cookie.valid_name(headers.get("x-browser"))
         if not (browser or "r" in request.query_params):
             return _json(HTTPStatus.FORBIDDEN, worker.problem("Open the link in a browser."))
         rater = hash((request.url.query, browser if "join" in request.query_params else None))
@@ -119,6 +127,17 @@ class _Endpoint:
         self._throttle.record(rater, address, refused=status in (HTTPStatus.FORBIDDEN, HTTPStatus.BAD_REQUEST))
         return _json(status, content)
 
+    async def review(self, request: Request) -> Response:
+        """This runs here, and not in the raters' worker, because the evaluation is already open here."""
+        if not (_is_from_our_page(request.headers) and (browser := _browser(request))):
+            return _json(HTTPStatus.FORBIDDEN, worker.problem("Only the Outputs page may send this, as JSON."))
+        try:
+            body = await request.body()
+        except ClientDisconnect:
+            return Response(status_code=HTTPStatus.BAD_REQUEST)
+        local = network.is_local(request.headers)
+        return _json(*await run_in_threadpool(worker.review, self._workspace, browser, local, body))
+
 
 def routes(base_path: str = "") -> list[BaseRoute]:
     base = f"/{base_path.strip('/')}".rstrip("/")
@@ -126,6 +145,7 @@ def routes(base_path: str = "") -> list[BaseRoute]:
     endpoint = _Endpoint()
     return [
         Route(f"{base}/rate/step", endpoint.step, methods=["POST"], max_body_size=MAX_BYTES),
+        Route(f"{base}/rate/review", endpoint.review, methods=["POST"], max_body_size=MAX_BYTES),
         Route(f"{base}/rate/stage", endpoint.stage),
         *(_file_route(f"{base}/rate/{file.name}", file, _TYPES[file.suffix]) for file in files),
         _file_route(f"{base}/rate", _FOLDER / "page.html", "text/html", _RaterLinkRoute),

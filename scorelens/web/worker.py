@@ -1,16 +1,36 @@
 """What runs in the card worker. It is a process of its own, because a thread of the web process would wait for
 Python's lock at each of its queries whenever any page was being drawn."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from http import HTTPStatus
+from typing import TypeVar
 
 import msgspec
 
 from scorelens import InputError, Settings, UnavailableError, Workspace
 
+T = TypeVar("T")
+
 
 def problem(message: str) -> bytes:
     return msgspec.json.encode({"problem": message})
+
+
+def _answered(body: bytes, kind: type[T], work: Callable[[T], object]) -> tuple[int, bytes]:
+    from scorelens.workspace import access
+
+    try:
+        request = msgspec.json.decode(body, type=kind)
+    except (msgspec.DecodeError, UnicodeError, RecursionError) as error:
+        return HTTPStatus.BAD_REQUEST, problem(f"The request cannot be read: {error}.")
+    try:
+        return HTTPStatus.OK, msgspec.json.encode(work(request))
+    except access.AccessError as error:
+        return HTTPStatus.FORBIDDEN, problem(str(error))
+    except InputError as error:
+        return HTTPStatus.BAD_REQUEST, problem(str(error))
+    except UnavailableError as error:
+        return HTTPStatus.SERVICE_UNAVAILABLE, problem(str(error))
 
 
 def respond(settings: Settings, query: Mapping[str, str], browser: str, local: bool, body: bytes) -> tuple[int, bytes]:
@@ -20,18 +40,18 @@ def respond(settings: Settings, query: Mapping[str, str], browser: str, local: b
 
     token, join_token, rater_id = (query.get(name, "") for name in ("r", "join", "rater"))
     link = admission.Link(access.Visitor(browser, local), token, join_token, rater_id, query)
-    try:
-        step = msgspec.json.decode(body, type=steps.Step)
-    except (msgspec.DecodeError, UnicodeError, RecursionError) as error:
-        return HTTPStatus.BAD_REQUEST, problem(f"The request cannot be read: {error}.")
-    try:
-        return HTTPStatus.OK, msgspec.json.encode(rating.take_step(Workspace.of(settings), link, step))
-    except access.AccessError as error:
-        return HTTPStatus.FORBIDDEN, problem(str(error))
-    except InputError as error:
-        return HTTPStatus.BAD_REQUEST, problem(str(error))
-    except UnavailableError as error:
-        return HTTPStatus.SERVICE_UNAVAILABLE, problem(str(error))
+    return _answered(body, steps.Step, lambda step: rating.take_step(Workspace.of(settings), link, step))
+
+
+def review(workspace: Workspace, browser: str, local: bool, body: bytes) -> tuple[int, bytes]:
+    """Give the status and JSON for one change to a review. Unlike the rest, this runs in the web process."""
+    from scorelens.workspace import access, reviews
+
+    def as_owner(request: reviews.Request) -> reviews.State:
+        access.require_owner(workspace, access.Visitor(browser, local))
+        return reviews.answer(workspace, request)
+
+    return _answered(body, reviews.Request, as_owner)
 
 
 def class_stages(settings: Settings) -> dict[str, str]:

@@ -14,6 +14,7 @@ from scorelens.process import release_memory
 from scorelens.scoring import stored_results
 from scorelens.storage import codec, tables
 from scorelens.storage.tables import evaluations, new_id, systems
+from scorelens.studies.study import Kind
 
 from .core import Workspace
 from .names import named, require_name
@@ -155,6 +156,16 @@ def extend(workspace: Workspace, evaluation: Evaluation, dataset: Dataset) -> No
             connection.execute(systems.insert(), added)
 
 
+def _rename_in_review(connection: sa.Connection, evaluation: Evaluation, system: str, name: str) -> None:
+    """A review goes on growing, so it keeps to the evaluation's names. Other studies find theirs by their texts."""
+    its_review = (tables.studies.c.evaluation_id == evaluation.id) & (tables.studies.c.kind == Kind.REVIEW)
+    reviewed = sa.select(tables.outputs.c.id, tables.outputs.c.systems).join(tables.studies).where(its_review)
+    for key, names in connection.execute(reviewed).all():
+        if names == [system]:
+            connection.execute(tables.outputs.update().filter_by(id=key).values(systems=[name]))
+    connection.execute(tables.studies.update().where(its_review).values(revision=tables.studies.c.revision + 1))
+
+
 def rename_system(workspace: Workspace, evaluation: Evaluation, system: str, name: str) -> None:
     renamed = load(workspace, evaluation).renamed(system, name := require_name(name))
     rule = evaluation.rule
@@ -164,6 +175,7 @@ def rename_system(workspace: Workspace, evaluation: Evaluation, system: str, nam
     with workspace.db.write() as connection:
         _next_revision(connection, evaluation, renamed, rule=msgspec.to_builtins(rule))
         connection.execute(systems.update().where(_system(evaluation, system)).values(name=name))
+        _rename_in_review(connection, evaluation, system, name)
 
 
 def remove_system(workspace: Workspace, evaluation: Evaluation, system: str) -> None:
@@ -176,6 +188,7 @@ def remove_system(workspace: Workspace, evaluation: Evaluation, system: str) -> 
     with workspace.db.write() as connection:
         _next_revision(connection, evaluation, rest, **items)
         connection.execute(systems.delete().where(_system(evaluation, system)))
+        _rename_in_review(connection, evaluation, system, f"{system} (removed in revision {evaluation.revision + 1})")
         for name, data in changed.items():
             connection.execute(systems.update().where(_system(evaluation, name)).values(data=data))
 
@@ -210,7 +223,9 @@ def label_systems(workspace: Workspace, evaluation_id: str, names: Sequence[str]
 def _other_texts(workspace: Workspace, evaluation_id: str) -> Iterator[Dataset]:
     yield from (_read(workspace, other.id) for other in listed(workspace) if other.id != evaluation_id)
     with workspace.db.read() as connection:
-        copies = connection.scalars(sa.select(tables.studies.c.data)).all()
+        copies = [
+            data for table in (tables.studies, tables.outputs) for data in connection.scalars(sa.select(table.c.data))
+        ]
     yield from map(codec.decode, filter(None, copies))
 
 

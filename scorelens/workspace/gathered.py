@@ -7,11 +7,12 @@ import sqlalchemy as sa
 
 from scorelens.metrics import memoized
 from scorelens.storage.tables import assignments, outputs, raters, ratings, submissions
+from scorelens.studies.label_record import by_label, with_examples_marked
 from scorelens.studies.plan import is_only_check
 from scorelens.studies.results import StudyRatings, counted
-from scorelens.studies.study import Study
+from scorelens.studies.study import Kind, Study
 
-from . import studies
+from . import comments, studies
 from .core import Workspace
 from .coverage import State
 
@@ -55,13 +56,17 @@ def record(workspace: Workspace, study: Study) -> pd.DataFrame:
     ]
     frame = pd.DataFrame(rows, columns=["item", "system", "check", *query.selected_columns.keys()])
     frame = frame.astype({"value": float, "seconds": float, "check": bool, "excluded": bool})
-    return frame.assign(latest=~frame.duplicated(["output", "rater", "dimension"], keep="last"))
+    frame = frame.assign(latest=~frame.duplicated(["output", "rater", "dimension"], keep="last"))
+    if study.design.label_questions:
+        frame = by_label(study.design, frame)
+    return with_examples_marked(study.design, frame, planned.values()) if study.kind is Kind.REVIEW else frame
 
 
 @memoized(4)
 def _ratings(workspace: Workspace, study: Study, revision: object) -> StudyRatings:
     everything = record(workspace, study)
-    return StudyRatings(study, revision, everything, counted(study, everything, studies.texts(workspace, study)))
+    ratings = counted(study, everything, studies.texts(workspace, study), comments.in_study(workspace, study))
+    return StudyRatings(study, revision, everything, ratings)
 
 
 def ratings_of(workspace: Workspace, study: Study) -> StudyRatings:

@@ -20,6 +20,7 @@ from . import evaluations, gathered, studies
 from .core import Workspace
 from .names import require_name
 
+_RUN_HERE = (Kind.LIVE, Kind.CLASS, Kind.REVIEW)
 _IDENTITY = ["output", "rater", "dimension", "value"]
 
 
@@ -49,7 +50,7 @@ def _has_all(workspace: Workspace, study: Study, ratings: Ratings) -> bool:
     with_systems = ratings.systems != [""] or record["system"].nunique() > 1
     ours, theirs = _content(ratings.frame, with_systems), _content(record, with_systems)
     is_export = ratings.frame["output"].isin(record["output"]).all()
-    return ours <= theirs if is_export or study.kind in (Kind.LIVE, Kind.CLASS) else ours == theirs
+    return ours <= theirs if is_export or study.kind in _RUN_HERE else ours == theirs
 
 
 def known_study(workspace: Workspace, ratings: Ratings) -> Study | None:
@@ -71,7 +72,9 @@ def _lacks_texts(workspace: Workspace, study: Study, dataset: Dataset) -> bool:
     if (own := studies.texts(workspace, study)) is None:
         return True
     is_orphan = all(evaluation.id != study.evaluation_id for evaluation in evaluations.listed(workspace))
-    return is_orphan and study.kind is not Kind.LIVE and len(same_systems(own, dataset)) == len(own.systems)
+    return (
+        is_orphan and study.kind not in (Kind.LIVE, Kind.REVIEW) and len(same_systems(own, dataset)) == len(own.systems)
+    )
 
 
 def _attach(workspace: Workspace, study: Study, texts: Dataset, evaluation_id: str | None) -> Study:
@@ -86,7 +89,7 @@ def _attach(workspace: Workspace, study: Study, texts: Dataset, evaluation_id: s
 
 def _rescale(workspace: Workspace, study: Study, ratings: Ratings) -> tuple[Study, Outcome]:
     """Only a scale that was stated replaces the stored one, and never that of a study run here."""
-    if study.kind in (Kind.LIVE, Kind.CLASS):
+    if study.kind in _RUN_HERE:
         return study, Outcome.KNOWN
     stored = gathered.ratings_of(workspace, study).ratings
     scales = {name: ratings.scales[name] if name in ratings.stated else old for name, old in stored.scales.items()}

@@ -65,14 +65,18 @@ def invite_others(workspace: Workspace, study_id: str, names: Sequence[str]) -> 
     return invited
 
 
-def named(workspace: Workspace, study_id: str, name: str) -> Rater:
-    """A rater on the owner's own screen. The same name resumes, but never as someone who came by a link."""
+def on_own_screen(connection: sa.Connection, study_id: str, name: str) -> Rater | None:
+    """Find who works under this name on the owner's own screen. It is never someone who came by a link."""
     same_name = re.compile(rf"{re.escape(require_name(name).casefold())}( \(\d+\))?")
+    here = _select(connection, raters.c.study_id == study_id, raters.c.token.is_(None), raters.c.browser.is_(None))
+    return next((rater for rater in here if same_name.fullmatch(rater.name.casefold())), None)
+
+
+def named(workspace: Workspace, study_id: str, name: str) -> Rater:
+    """Return the rater on the owner's own screen. The same name resumes."""
     with workspace.db.write() as connection:
         study = locked(connection, study_id)
-        here = _select(connection, raters.c.study_id == study_id, raters.c.token.is_(None), raters.c.browser.is_(None))
-        known = next((rater for rater in here if same_name.fullmatch(rater.name.casefold())), None)
-        return known or add(connection, study, name)
+        return on_own_screen(connection, study_id, name) or add(connection, study, name)
 
 
 def note(connection: sa.Connection, rater: Rater, **values: float) -> None:

@@ -8,6 +8,7 @@ import msgspec
 import sqlalchemy as sa
 
 from scorelens.metrics import InputError, digest
+from scorelens.questions import labels
 from scorelens.questions.kind import Shown
 from scorelens.studies.cards import Card, blank_card, practice_card
 from scorelens.studies.checks import instructed_rubric
@@ -34,8 +35,8 @@ class _Sitting:
 
     @property
     def asked(self) -> str:
-        """Changes when the questions do."""
-        return digest(repr(self.study.design.rubric))[:8]
+        """This changes when the questions do. An answer says itself which labels it had to choose from."""
+        return digest(repr([replace(dimension, labels=()) for dimension in self.study.design.rubric]))[:8]
 
     def blank_card(self, task: int) -> Card:
         dataset, planned = studies.texts(self.workspace, self.study), studies.tasks(self.workspace, self.study)[task]
@@ -50,6 +51,10 @@ class _Sitting:
         card = self.blank_card(met.task)
         saved = answers.latest(self.connection, self.rater, met, [output.id for output in card.outputs])
         given = saved.answers(self.study.design)
+        if met.state != State.DONE:  # it is offered again, so saving it answers for the labels that are new too
+            for dimension in self.study.design.label_questions:
+                for answer in filter(None, (one.get(dimension.name) for one in given.values())):
+                    answer["seen"] = list(labels.all_seen(dimension))
         return replace(
             card, position=met.position, state=met.state, revision=met.revision, answers=given, comment=saved.comment
         )
@@ -70,7 +75,9 @@ class _Sitting:
 
     def screen(self, card: Card | None, total: int) -> Screen:
         design = self.study.design
-        return Screen(design.guidelines, self.rater.id, self.rater.name, design.rubric, card, total, asked=self.asked)
+        return Screen(
+            design.guidelines, self.rater.id, self.rater.name, design.rubric_for_raters, card, total, asked=self.asked
+        )
 
     def advance(self) -> RaterProgress:
         tasks = studies.tasks(self.workspace, self.study)

@@ -30,6 +30,7 @@ def new_token() -> str:
 
 
 _STUDIES = sa.select(*(c for c in studies.c if c.name != "data")).order_by(studies.c.created.desc())
+_OUTPUTS = sa.select(*(c for c in outputs.c if c.name != "data")).order_by(outputs.c.position)
 # Other writers that lock the same study wait for the transaction.
 LOCKED_STUDIES = _STUDIES.with_for_update(key_share=True)
 
@@ -93,6 +94,8 @@ def create(
     origin: str | None = None,
 ) -> Study:
     design.validate()
+    if any(not dimension.offered for dimension in design.label_questions):
+        raise InputError("Write at least one label for raters to choose. You can add more later.")
     study = Study(new_id(), require_name(name), time.time(), Kind.LIVE, evaluation_id, origin, design, None, False)
     planned = plan(dataset, design)
     with workspace.db.write() as connection:
@@ -104,7 +107,9 @@ def create(
 def _texts(workspace: Workspace, study_id: str, revision: int) -> Dataset | None:
     with workspace.db.read() as connection:
         data = connection.scalar(sa.select(studies.c.data).where(studies.c.id == study_id))
-    return codec.decode(data) if data else None
+        copies = sa.select(outputs.c.systems, outputs.c.data).where(outputs.c.study_id == study_id)
+        reviewed = connection.execute(copies.where(outputs.c.data.is_not(None)).order_by(outputs.c.position)).all()
+    return codec.decode(data) if data else codec.decode_outputs((systems[0], copy) for systems, copy in reviewed)
 
 
 def texts(workspace: Workspace, study: Study) -> Dataset | None:
@@ -116,9 +121,7 @@ def texts(workspace: Workspace, study: Study) -> Dataset | None:
 def _tasks(workspace: Workspace, study_id: str, revision: int) -> Tasks:
     found: dict[int, dict[str, PlannedOutput]] = {}
     with workspace.db.read() as connection:
-        for row in connection.execute(
-            outputs.select().where(outputs.c.study_id == study_id).order_by(outputs.c.position)
-        ):
+        for row in connection.execute(_OUTPUTS.where(outputs.c.study_id == study_id)):
             found.setdefault(row.task, {})[row.id] = PlannedOutput(row.task, row.item, row.systems, row.check_text)
     return found
 
@@ -138,7 +141,7 @@ def count_ratings(workspace: Workspace, study_id: str) -> int:
         return _count_ratings(connection, study_id)
 
 
-def _store_design(connection: sa.Connection, study_id: str, design: Design) -> None:
+def store_design(connection: sa.Connection, study_id: str, design: Design) -> None:
     connection.execute(studies.update().where(studies.c.id == study_id).values(design=msgspec.to_builtins(design)))
 
 
@@ -152,14 +155,14 @@ def revise(workspace: Workspace, study_id: str, guidelines: str, rubric: Sequenc
                 raise InputError("Adding or removing a preference question changes the cards, so it needs a new study.")
             design = replace(design, rubric=tuple(rubric))
             design.validate()
-        _store_design(connection, study_id, design)
+        store_design(connection, study_id, design)
 
 
 def set_recruiting(workspace: Workspace, study_id: str, recruiting: Recruiting) -> None:
     with workspace.db.write() as connection:
         design = replace(locked(connection, study_id).design, recruiting=recruiting)
         recruiting.validate(2 if design.has_pairs else 1)
-        _store_design(connection, study_id, design)
+        store_design(connection, study_id, design)
 
 
 def _update(workspace: Workspace, study_id: str, **values: object) -> None:
@@ -170,7 +173,7 @@ def _update(workspace: Workspace, study_id: str, **values: object) -> None:
 def set_design(workspace: Workspace, study_id: str, design: Design) -> None:
     """Of imported ratings."""
     with workspace.db.write() as connection:
-        _store_design(connection, study_id, design)
+        store_design(connection, study_id, design)
 
 
 def rename(workspace: Workspace, study_id: str, name: str) -> None:

@@ -8,8 +8,10 @@ from statistics import fmean
 import pytest
 from playwright.sync_api import expect
 
+import scorelens
+from scorelens.workspace import evaluations
 from tests.browser.steps import PHONE, becomes, click, fill, go, link, looks_right, scored, sees, table, upload
-from tests.conversations import TAU
+from tests.conversations import TAU, says, user
 from tests.judge_mock import KEY
 from tests.server import choose, settle
 
@@ -80,6 +82,7 @@ def test_from_upload_to_a_rule_a_preference_and_a_judge(serve, visit, shared, ju
 
     go(page, "Studies")
     click(page, "Which is better", "radio")
+    assert "Airline Agent Policy" not in page.locator(".conversation").first.inner_text()
     click(page, "Create the study")
     click(page, "Make a join link")
     click(page, "I have saved it")
@@ -109,3 +112,17 @@ def test_from_upload_to_a_rule_a_preference_and_a_judge(serve, visit, shared, ju
     sent = json.loads(judge_mock.requests[0]["messages"][1]["content"])["output"]
     assert (sent[0]["role"], '"yes" or "no"' in judge_mock.requests[0]["messages"][0]["content"]) == ("user", True)
     becomes(lambda: any(name.startswith("Model judge: pass") for name in table(page)["v2"]), True)
+
+
+def test_a_log_with_no_other_text_still_hides_its_system_prompts(serve, visit):
+    server = serve().start()
+    talks = {
+        name: [{"role": "system", "content": "secret"}, user("Hi"), says(name), user("So?"), says("Bye")]
+        for name in "ab"
+    }
+    evaluations.save(
+        server.workspace, "log", scorelens.load([{"id": 1, "model": m, "traj": talk} for m, talk in talks.items()])
+    )
+    page = visit(f"{server.url}/studies")
+    expect(page.locator(".turn.user").first).to_be_visible()
+    assert page.locator(".turn.system").count() == 0

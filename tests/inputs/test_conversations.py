@@ -168,7 +168,7 @@ def test_identical_prompts_under_different_ids_get_a_note():
 
 def test_references_and_numbers_in_other_files_find_their_trials():
     run = source("run.csv", "id,system,trial,output\n1,m,b,x\n1,m,a,y\n2,m,a,z\n2,m,b,z\n")
-    key, marks = source("key.csv", "id,reference\n2,z\n1,y\n"), "id,system,trial,score\n2,m,b,4\n1,m,a,1\n"
+    key, marks = source("key.csv", "id,reference\n1,y\n2,z\n"), "id,system,trial,score\n2,m,b,4\n1,m,a,1\n"
     dataset = inputs.TextReader([run, key, source("marks.csv", marks)]).read()
     assert scorelens.score(dataset, "em").results[0].rows.tolist() == [100, 0, 100, 100]
     assert [output.numbers for output in dataset.outputs["m"]] == [(("score", 1),), (), (), (("score", 4),)]
@@ -192,3 +192,77 @@ def test_turns_and_expected_calls_are_stored():
     assert (stored.items, stored.outputs) == (dataset.items, dataset.outputs)
     assert (only := stored.items[0].expected_calls) == (Call("weather"),)
     assert isinstance(only[0], Call)
+
+
+def test_the_steps_that_an_assistant_takes_in_one_go_are_one_turn():
+    thought = {"type": "reasoning", "summary": [{"text": "Hm"}]}
+    call = {"type": "function_call", "call_id": "c", "name": "weather", "arguments": '{"city": "Oslo"}'}
+    result = {"type": "function_call_output", "call_id": "c", "output": "4 degrees"}
+    steps = [OPENAI[0], thought, says("Let me look."), call, result, thought, OPENAI[3]]
+    assert (
+        tuple(turn._replace(reasoning="") for turn in only_output(scorelens.load([{"trace": steps}])).turns) == WEATHER
+    )
+
+
+def test_tools_that_the_service_runs_are_calls_too():
+    steps = [
+        {"type": "web_search_call", "action": {"query": "Oslo"}},
+        {"type": "mcp_call", "name": "map", "error": "down"},
+    ]
+    log = [{"input": "Weather?", "output": [*steps, {"type": "message", **says("Cold.")}]}]
+    assert [result.score for result in scorelens.score(log, ["tool-calls", "tool-errors"]).results] == [2, 100]
+
+
+def test_a_message_that_goes_on_after_a_result_keeps_its_order():
+    parts = [{"type": "text", "text": "Let me look."}, _USE | {"type": "server_tool_use"}]
+    parts += [_RESULT | {"type": "web_search_tool_result"}, {"type": "text", "text": "It is cold."}]
+    assert only_output(scorelens.load([{"messages": [OPENAI[0], says(parts)]}])).turns == WEATHER
+
+
+@pytest.mark.parametrize("wrap", [lambda m: {"type": m["type"], "data": m}, lambda m: {"lc": 1, "id": [], "kwargs": m}])
+def test_langchains_saved_messages_are_read(wrap):
+    call = {"name": "weather", "args": {"city": "Oslo"}, "id": "1"}
+    messages = [
+        {"type": "human", "content": "Weather in Oslo?"},
+        {"type": "ai", "content": "Let me look.", "tool_calls": [call]},
+    ]
+    messages += [
+        {"type": "tool", "content": "4 degrees", "tool_call_id": "1"},
+        {"type": "ai", "content": "It is cold."},
+    ]
+    assert only_output(scorelens.load([{"messages": list(map(wrap, messages))}])).turns == WEATHER
+
+
+def test_anthropics_system_prompt_is_no_systems_name():
+    rows = [{"id": 1, "model": name, "system": "You are a support agent.", "messages": ANTHROPIC} for name in "ab"]
+    dataset = scorelens.load(rows)
+    assert (dataset.systems, dataset.outputs["a"][0].turns[0]) == (
+        ("a", "b"),
+        Turn("system", "You are a support agent."),
+    )
+
+
+@pytest.mark.parametrize(
+    "written",
+    [
+        "find; weather",
+        "find\nweather",
+        [{"name": "find"}, {"tool": "weather", "params": {"city": "Oslo", "day": None}}],
+    ],
+)
+def test_expected_calls_may_be_written_in_several_ways(written):
+    log = [{"messages": [OPENAI[0], calls("find"), *OPENAI[1:]], "expected_calls": written}]
+    assert scorelens.score(log, "tool-match:allow_extra=false").results[0].score == 100
+
+
+def test_conversations_that_all_begin_alike_are_not_paired_by_guess():
+    def log(name, order):
+        return json_lines(*({"messages": [user("Hi"), says(name), user(f"Task {k}"), says("Done")]} for k in order))
+
+    with pytest.raises(inputs.UnclearReadingError):
+        inputs.TextReader([source("a.jsonl", log("a", [1, 2])), source("b.jsonl", log("b", [2, 1]))]).read()
+
+
+def test_pass_and_fail_beside_trials_are_a_score():
+    dataset = read("Task ID,Attempt,Output,Pass?\n1,1,a,PASS\n1,2,b,FAIL\n2,1,c,PASS\n2,2,d,pass\n")
+    assert scorelens.score(dataset, "pass^2:of=Pass?").results[0].score == 50

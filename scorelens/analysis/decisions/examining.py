@@ -22,6 +22,15 @@ if TYPE_CHECKING:
     from scorelens.ratings import Ratings
 
 
+def _on_unscored_outputs(measure: Measure) -> list[str]:
+    notes = []
+    for result in measure.results:
+        if unscored := int((result.dataset.has_item(result.system) & ~result.defined).sum()):
+            reason = " ".join(dict.fromkeys(note.text for note in result.counts.notes if not result.defined[note.row]))
+            notes.append(f"{result.system} has no {measure.label} for {plural(unscored, 'output')}. {reason}".strip())
+    return notes
+
+
 class Examination:
     """`specs` are the rule's metrics, by the names that it has for them. `scores` must have them all."""
 
@@ -97,6 +106,7 @@ class Examination:
             notes.append("The system and the baseline share few items or none, so their comparison is unpaired.")
         notes += [note for one in checks for note in self._hidden_by_the_mean(one)]
         for measure in map(self.measure, self.rule.metrics):
+            notes += _on_unscored_outputs(measure)
             if self.ratings and isinstance(measure, Predicted):
                 notes.append(f"The checks on ratings are prediction-powered estimates, with {measure.metric.label}.")
                 notes += sample_notes(self.ratings, measure)

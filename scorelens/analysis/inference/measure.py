@@ -60,7 +60,7 @@ class Measure:
     def unit(self) -> str:
         """This follows a number in a sentence."""
         if self.dimension:
-            return f"points on {self.dimension}"
+            return f"on {self.dimension}" if self.scale.share else f"points on {self.dimension}"
         return f"{self.label} points" if self.scale.percent else f"on {self.label}"
 
     @property

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from scorelens.metrics import Dataset, MeanScorer, Scale, Trials, is_expense, memoized
+from scorelens.questions import KINDS
 from scorelens.scoring import Result, Scores
 from scorelens.scoring.results import finite
 
@@ -99,7 +100,7 @@ def of_ratings(
     shared: dict[str, Any] = {
         "name": f"human:{name}",
         "label": f"{ratings.who} {name}",
-        "scale": Scale("ratings", example not in ratings.lower_is_better, percent=False),
+        "scale": Scale("ratings", example not in ratings.lower_is_better, percent=False, share=kind is KINDS["labels"]),
         "signature": f"{ratings.who.lower()}|{name}|raters:{len(ratings.raters)}|{summary}",
         "systems": systems,
         "rows": rows,

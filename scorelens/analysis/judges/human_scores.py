@@ -141,6 +141,9 @@ class Estimation:
         gains = [score.gain for score in self.systems]
         return round(self.ratings * len(gains) / sum(1 / gain for gain in gains))
 
+    def written(self, value: float | None) -> str:
+        return f"{value:.0%}" if self.predicted.scale.share and value is not None else number(value)
+
     @property
     def sentence(self) -> str:
         human, first = self.predicted.human, self.systems[0]
@@ -148,8 +151,9 @@ class Estimation:
             rated = plural(first.estimate.items, "rated output")
             needed = first.estimate.items + first.estimate.items_short
             return f"{first.system} has {rated} on {human.dimension}, and an estimate needs {needed} for each system."
-        figure = f"{number(first.estimate.value)} (95% interval: {' to '.join(map(number, first.estimate.span))})"
-        said = f"{first.system} has an estimated {human.label.lower()} of {figure}"
+        value, low, high = map(self.written, (first.estimate.value, *first.estimate.span))
+        subject = f'rate for "{human.dimension}"' if human.scale.share else human.label.lower()
+        said = f"{first.system} has an estimated {subject} of {value} (95% interval: {low} to {high})"
         if self.differences:
             said += ", and it is the best system" if self._verdict.best else ", but it is not clearly the best system"
         if not self.metric.scored.any():

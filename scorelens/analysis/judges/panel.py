@@ -1,13 +1,14 @@
 """All the judges of one question, side by side."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from typing import Any
 
 from scorelens.metrics import Dataset, InputError, memoized
 from scorelens.ratings import Ratings
 from scorelens.scoring import Result, Scores
+from scorelens.wording import plural
 
 from ..inference.clusters import cluster_notes
 from ..inference.estimate import DEFAULT_SEED
@@ -35,6 +36,16 @@ class Trusts:
         return {"judges": [one.to_dict() for one in self.judges], "notes": self.notes}
 
 
+def _without_examples(people: Ratings, dimension: str, texts: Dataset | None) -> Ratings:
+    """A judge was shown some answers, so it is not checked on those items, in any trial or from any system."""
+    shown = {item for label in people.labels if label.name == dimension for item in label.example_items}
+    if not (shown and texts):
+        return people
+    rows = [item.id for item in texts.items if item.name in shown]
+    note = f"The judge has examples from {plural(len(shown), 'item')}. It is checked only on the others."
+    return replace(people, frame=people.frame[~people.frame["item"].isin(rows)], notes=(*people.notes, note))
+
+
 class Panel:
     """People's ratings on one question, against which judges are set. It remembers each judge's standing."""
 
@@ -47,6 +58,7 @@ class Panel:
         cluster: str | None = None,
     ) -> None:
         self.people = matched(texts, ratings) if texts else ratings.of_people
+        self.people = _without_examples(self.people, dimension, texts)
         self._models = ratings.of_models
         self._dimension, self._texts, self._seed, self._cluster = dimension, texts, seed, cluster
 

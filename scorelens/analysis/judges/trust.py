@@ -15,7 +15,7 @@ from scorelens.scoring.results import finite
 from scorelens.votes import PAIR, from_both_sides
 from scorelens.wording import number, plural
 
-from ..inference import bootstrap
+from ..inference import bootstrap, yes_no
 from ..inference.bradley_terry import VoteRanking
 from ..inference.clusters import clusters_of
 from ..inference.estimate import DEFAULT_SEED, LEVEL, Estimate, Procedure
@@ -298,6 +298,50 @@ class Trust:
             return None
         return finite(self.systems["people"].rank().corr(self.systems["judge"].rank()))
 
+    def _share_confirmed(self, says_yes: str, confirmed_by: str) -> Estimate | None:
+        """Of the outputs to which one side says yes, find the share to which the other does. People's answer is that of
+        their majority."""
+        if self.ratings.kind(self.dimension).summary != "rate":
+            return None
+        yeses = self.units[self.units[says_yes] > 0.5]
+        if yeses.empty:
+            return Estimate(None)
+        groups = pd.factorize(yeses["item"])[0]
+        if self.texts and (clusters := clusters_of(self.texts, self.cluster)) is not None:
+            groups = clusters[[self.texts.rows[item] for item in yeses["item"]]]
+        return yes_no.share(np.where(yeses[confirmed_by] > 0.5, 1.0, 0.0), Units.of_clusters(groups), LEVEL / 2)
+
+    @cached_property
+    def precision(self) -> Estimate | None:
+        """This is the share of the judge's yeses that people gave too. Only a yes/no question has one."""
+        return self._share_confirmed("judge", "people")
+
+    @cached_property
+    def recall(self) -> Estimate | None:
+        """This is the share of people's yeses that the judge gave too."""
+        return self._share_confirmed("people", "judge")
+
+    def _precision_and_recall(self) -> list[str]:
+        def written(estimate: Estimate) -> str:
+            assert estimate.span
+            low, high = estimate.span
+            return f"{estimate.value:.0%} (95% interval: {low:.0%} to {high:.0%})"
+
+        if self.precision is None or self.recall is None:
+            return []
+        precision = "The judge never said yes, so it has no precision."
+        if self.precision.span:
+            yeses = plural(self.precision.items, "output")
+            precision = (
+                f"Precision is {written(self.precision)}. That share of the {yeses} with the judge's yes have "
+                "people's too."
+            )
+        recall = "People never said yes, so there is no recall."
+        if self.recall.span:
+            yeses = plural(self.recall.items, "output")
+            recall = f"Recall is {written(self.recall)}. The judge finds that share of the {yeses} with people's yes."
+        return [precision, recall]
+
     def _bias(self, estimate: Estimate | None, *, topic: str, above: str, below: str, measure: str) -> list[str]:
         """Say what a bias shows. `above` and `below` say it for a clear bias on either side of 0, `topic` for one that
         is not clear, and `measure` leads up to the figure."""
@@ -353,7 +397,7 @@ class Trust:
     @property
     def findings(self) -> list[str]:
         frame = self.judgments.frame
-        findings = [*self._leniency_finding(), *self._position_finding()]
+        findings = [*self._precision_and_recall(), *self._leniency_finding(), *self._position_finding()]
         if "changed" in frame:
             findings.append(
                 f"When the order was swapped, the judge changed its answer on {frame['changed'].mean():.0%} of pairs. "
@@ -378,7 +422,7 @@ class Trust:
 
     def to_dict(self) -> dict[str, Any]:
         document: dict[str, Any] = {"judge": self.judgments.judge, "dimension": self.dimension, "n": self.size}
-        for name in ("kappa", "raters_kappa", "leniency", "position_bias", "length_bias"):
+        for name in ("kappa", "raters_kappa", "leniency", "position_bias", "length_bias", "precision", "recall"):
             estimate = getattr(self, name)
             document[name] = estimate and {"value": estimate.value, "low": estimate.low, "high": estimate.high}
         document |= {name: getattr(self, name) for name in ("same", "raters_same", "spearman", "sentence", "findings")}

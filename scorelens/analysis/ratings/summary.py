@@ -19,6 +19,7 @@ from ..inference.measures import OVERALL, of_ratings
 from ..inference.power import PEEKING, growth_needed
 from ..inference.resampling import MIN_UNITS
 from ..inference.strengths import Strengths
+from .label_rates import LabelRate, label_rates, sentence_on
 
 _HOPELESS = 50  # times the ratings so far
 
@@ -29,8 +30,7 @@ def _have_an_average(ratings: Ratings) -> bool:
         (ratings.kind(name).summary, ratings.scales[name][-1], name in ratings.lower_is_better)
         for name in ratings.dimensions
     }
-    is_mean = ratings.kind(ratings.dimensions[0]).summary == "mean"
-    return len(ratings.dimensions) > 1 and len(scales) == 1 and is_mean
+    return len(ratings.dimensions) > 1 and len(scales) == 1 and ratings.kind(ratings.dimensions[0]).summary == "mean"
 
 
 def _chance_of_winning(gap: float) -> str:
@@ -83,7 +83,7 @@ class RatingSummary:
     @cached_property
     def standardised(self) -> list[Measure]:
         """These are the means again, with each rating in standard deviations from its rater's own mean."""
-        normalised = self._means_of(self.counted.normalised())
+        normalised = [] if self.counted.frame.empty else self._means_of(self.counted.normalised())
         return [measure for measure in normalised if self.counted.kind(measure.dimension).summary == "mean"]
 
     @cached_property
@@ -92,6 +92,21 @@ class RatingSummary:
         names = [name for name in self.counted.dimensions if self.counted.kind(name).is_about_a_pair]
         measures = [self._measure(self.counted, name) for name in names]
         return [measure for measure in measures if isinstance(measure, Strengths)]
+
+    @cached_property
+    def labels(self) -> list[LabelRate]:
+        """Each label has its rate for each system. The most common comes first."""
+        return label_rates(self.counted, self.measures, self.seed)
+
+    @property
+    def unlabelled_measures(self) -> list[Measure]:
+        """These are the `measures` of the questions that are no labels."""
+        names = {label.name for label in self.counted.labels}
+        return [measure for measure in self.measures if measure.dimension not in names]
+
+    @property
+    def has_only_labels(self) -> bool:
+        return not (self.rankings or self.unlabelled_measures)
 
     def verdict(self, measure: Measure) -> Verdict:
         return compare_systems(measure, None, Procedure(self.seed))
@@ -111,7 +126,7 @@ class RatingSummary:
     def _headline(self) -> Verdict:
         """The summary leads with a ranking, or else with the average, or else with the first question."""
         averages = [measure for measure in self.measures if measure.dimension == OVERALL]
-        return self.verdict([*self.rankings, *averages, *self.measures][0])
+        return self.verdict([*self.rankings, *averages, *self.unlabelled_measures][0])
 
     @cached_property
     def _lead(self) -> Estimate | None:
@@ -136,6 +151,8 @@ class RatingSummary:
 
     @property
     def sentence(self) -> str:
+        if self.has_only_labels:
+            return sentence_on(self.labels)
         verdict = self._headline
         measure, first = verdict.measure, verdict.order[0]
         if isinstance(measure, Strengths):
@@ -155,6 +172,8 @@ class RatingSummary:
     @property
     def growth_needed(self) -> float | None:
         """So many times the items would settle the leading pair. It is None if that is settled, or has no test."""
+        if self.has_only_labels:
+            return None
         verdict = self._headline
         if self._lead is None or self._lead.p is None or verdict.beats(*verdict.order[:2]):
             return None
@@ -227,7 +246,14 @@ class RatingSummary:
             for system, penalty in by_system.items()
         ]
         ranking = [entry for votes in self.rankings for entry in self.standings(votes)]
-        document = {"means": self._means(), "ranking": ranking, "categories": categories, "notes": self.notes}
+        document: dict[str, Any] = {
+            "means": self._means(),
+            "ranking": ranking,
+            "categories": categories,
+            "notes": self.notes,
+        }
+        document["labels"] = [label.to_dict() for label in self.labels]
+        document["comments"] = [comment._asdict() for comment in self.counted.comments]
         return document | ({"by_models": self.by_models.to_dict()} if self.by_models else {})
 
     def to_frame(self) -> pd.DataFrame:

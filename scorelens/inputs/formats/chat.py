@@ -106,9 +106,12 @@ def _fields(file: File) -> list[Path]:
 
 
 def _system_prompt(record: Record) -> list[Message]:
-    """Anthropic's form has it beside the messages. A short text there is taken for the name of a system."""
+    """Anthropic's form has it beside the messages. A text there that is no sentence is the name of a system."""
     given = record.get("system")
-    is_prompt = isinstance(given, list) or (isinstance(given, str) and len(given) > 100)
+    is_prompt = isinstance(given, list)
+    if isinstance(given, str):
+        is_sentence = " " in given and (given.startswith("You") or given.rstrip().endswith((".", "!")))
+        is_prompt = is_sentence or len(given) > 100 or (" " in given and "model" in record)
     return [turns.read_message({"role": SYSTEM, "content": given})] if is_prompt else []
 
 
@@ -185,6 +188,8 @@ def _read(file: File) -> Records:
     notes, answered = _notes(rows, column), [row for row in rows if column in row]
     if any(all(row.get(field) == row[column] for row in answered) for field in _OUTPUT_FIELDS if field != column):
         rows = [{field: value for field, value in row.items() if field != column} for row in rows]
+    if name in _PROMPT_FIELDS and any(m.calls for record in _records(file)[:200] for m in _at(record, places[0])):
+        notes.append(f'"{name}" holds tool calls. They count as the system\'s own, even if they were worked examples.')
     is_only_output = column != LAST_REPLY and not any(_output_field(_without(row, (column,))) for row in rows[:_SAMPLE])
     return Records(rows, roles={column: "candidate"} if is_only_output else {}, notes=notes)
 

@@ -30,6 +30,7 @@ def _read(file: File) -> Records:
         | {name: row.get(name) for name in ("rater", "dimension", "value", "detail", "scale", "simulated")}
         for row in record
         if _is_true(row["latest"]) and not _is_true(row["check"]) and not _is_true(row["excluded"])
+        if not _is_true(row.get("example") or "false")
         for system in _systems(str(row["system"] or ""))
     ]
     excluded = list(dict.fromkeys(row["rater"] for row in record if _is_true(row["excluded"])))
@@ -41,7 +42,7 @@ FORMATS = (
     Format(
         "full-record",
         "a study's full record",
-        "What the study counts: each latest answer, without attention checks and excluded raters.",
+        "What the study counts: each latest answer, without attention checks, excluded raters and a review's examples.",
         lambda file: file.records_with(*_COLUMNS),
         _read,
         "ratings",

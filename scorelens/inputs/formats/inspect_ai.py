@@ -11,7 +11,7 @@ from scorelens.wording import listing, plural
 from .. import limits, turns
 from ..cells import is_number
 from ..file import File, Record
-from ..records import json_documents
+from ..records import EXPECTED_CALLS, json_documents
 from ..table import IGNORE, plain_name
 from .format import Format, Records, as_score, simple_fields
 
@@ -71,6 +71,9 @@ def _row(sample: Record, system: str, with_epoch: bool) -> Record:
         "source": given if isinstance(given, str) else turns.transcript(turns.as_messages(given)),
         "reference": sample.get("target") or None,
         "candidate": turns.reply(answer, messages),
+        "expected_calls": next(
+            (v for name, v in (sample.get("metadata") or {}).items() if EXPECTED_CALLS.search(name)), None
+        ),
         "reasoning": (reply.reasoning or None) if reply else None,
     }
 

@@ -19,7 +19,8 @@ def _is_reply(value: Any) -> bool:
     return (
         value.get("object") in ("response", "chat.completion", "text_completion")
         or turns.is_turn(first.get("message"))
-        or first.get("type") in ("message", "reasoning")
+        or first.get("type") == "message"
+        or turns.is_step(first)
     )
 
 

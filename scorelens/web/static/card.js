@@ -8,7 +8,8 @@ import { KINDS, question } from "./questions.js"
 function draftStillAsked(draft, { rubric, asked }) {
   if (!draft) return null
   const before = draft.rubric ?? ((draft.asked ?? asked) === asked ? rubric : [])
-  const isUnchanged = (dimension) => before.some((old) => JSON.stringify(old) === JSON.stringify(dimension))
+  const wording = ({ labels, several, examples, ...rest }) => JSON.stringify(rest) // a list of labels may grow
+  const isUnchanged = (dimension) => before.some((old) => wording(old) === wording(dimension))
   const names = rubric.filter(isUnchanged).map((dimension) => dimension.name)
   const kept = (given) => Object.fromEntries(Object.entries(given).filter(([name]) => names.includes(name)))
   return { ...draft, answers: Object.fromEntries(Object.entries(draft.answers).map(([output, given]) => [output, kept(given)])) }

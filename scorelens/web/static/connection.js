@@ -15,8 +15,8 @@ function pause(milliseconds) {
   }).finally(() => over.abort())
 }
 
-async function post(query, browser, step) {
-  const response = await fetch(new URL(`step${query}`, import.meta.url), {
+async function post(address, browser, step) {
+  const response = await fetch(new URL(address, import.meta.url), {
     method: "POST",
     headers: { "content-type": "application/json", "x-browser": browser },
     body: JSON.stringify(step, (_, value) => (typeof value === "string" ? (value.toWellFormed?.() ?? value) : value)),
@@ -24,18 +24,21 @@ async function post(query, browser, step) {
   })
   if (response.status === 413) throw new Refusal("The answers are too long.")
   const reply = await response.json() // a proxy's or a hotspot's own page fails here, and is retried
-  if (response.ok && "guidelines" in reply) return reply
+  if (response.ok) return reply
   if (response.status === 400 || response.status === 403) throw new Refusal(reply.problem)
   return { trouble: reply.problem }
 }
 
-export async function send(query, browser, step, onTrouble) {
+export const send = (query, ...rest) => sendTo(`step${query}`, "guidelines", ...rest)
+
+// A reply is ours only if it has the `expected` field.
+export async function sendTo(address, expected, browser, step, onTrouble) {
   for (let wait = 500; ; wait = Math.min(2 * wait, LONGEST_PAUSE_MS)) {
-    const reply = await post(query, browser, step).catch((error) => {
+    const reply = await post(address, browser, step).catch((error) => {
       if (error instanceof Refusal) throw error
       return {}
     })
-    if ("guidelines" in reply) return reply
+    if (expected in reply) return reply
     onTrouble(reply.trouble ?? "The server cannot be reached.")
     await pause(wait * (0.5 + Math.random())) // so that a room does not come back all at once
   }

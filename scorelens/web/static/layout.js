@@ -27,7 +27,9 @@ export function layOut(card, rubric, questions, footer, isLettered) {
     const [title, text] = passages(name, [output.text], "output")
     if (output.turns?.length) {
       title.textContent = name.replace("Output", "Conversation")
-      return [...passages("Context", output.contexts), title, conversationView(output.turns, title.textContent)]
+      const view = conversationView(output.turns, title.textContent)
+      title.append(` (${view.querySelectorAll("[data-turn]").length} turns)`)
+      return [...passages("Context", output.contexts), title, view]
     }
     const own = isShownInQuestion ? [title].filter(() => !single) : [title, text]
     return [...passages("Context", output.contexts), ...own]

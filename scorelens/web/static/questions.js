@@ -4,6 +4,7 @@
 //   press(key, target, shift): "answered" to move on, "handled" to stay, or nothing if the key is not its own
 
 import { make } from "./dom.js"
+import * as labels from "./labels.js"
 import * as option from "./option.js"
 import * as preference from "./preference.js"
 import * as scale from "./scale.js"
@@ -12,7 +13,7 @@ import * as spans from "./spans.js"
 import * as written from "./written.js"
 import * as yes_no from "./yes_no.js"
 
-export const KINDS = { scale, yes_no, slider, preference, spans, option, written }
+export const KINDS = { scale, yes_no, slider, preference, spans, labels, option, written }
 
 export function question(dimension, name, given, text) {
   const drawn = KINDS[dimension.kind].draw({ dimension, name, given, text })

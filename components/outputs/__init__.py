@@ -1,0 +1,1 @@
+"""The Outputs page: reading outputs, reviewing them, and counting their labels."""
