@@ -34,11 +34,7 @@ def likely_cluster(dataset: Dataset) -> str | None:
 def trial_notes(dataset: Dataset) -> list[str]:
     if not dataset.trials.are_repeated:
         return []
-    return [
-        "Trials of one item resemble each other, so intervals and tests rest on the "
-        f"{plural(dataset.item_count, 'item')}"
-        ", and not on the number of trials."
-    ]
+    return ["Trials of one item resemble each other, so intervals and tests count items, and not trials."]
 
 
 def cluster_notes(dataset: Dataset, tag: str | None) -> list[str]:
