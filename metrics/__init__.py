@@ -8,7 +8,18 @@ from .agents.activity import is_error
 from .agents.reliability import TrialsScorer
 from .core import conversation, explanation, text
 from .core.conversation import ASSISTANT, SYSTEM, TOOL, USER, Call, Turn, Turns
-from .core.dataset import BLOCK_ROWS, NO_ANSWER, Dataset, Item, Output, Segment, digest, overlap_enough, require_known
+from .core.dataset import (
+    BLOCK_ROWS,
+    NO_ANSWER,
+    Dataset,
+    Item,
+    Neighbour,
+    Output,
+    Segment,
+    digest,
+    overlap_enough,
+    require_known,
+)
 from .core.declaration import Citation, Engine, Metric, Need, Option, Scale
 from .core.errors import InputError, ScorelensError, UnavailableError
 from .core.explanation import Explanation
@@ -83,6 +94,7 @@ __all__ = [
     "Message",
     "Metric",
     "Need",
+    "Neighbour",
     "Note",
     "NoteKind",
     "Option",

@@ -3,7 +3,7 @@
 import streamlit as st
 
 from components.evaluate.output_filters import LABELS, MODE_KEY
-from components.ratings import study_admin, study_picker, study_setup
+from components.ratings import standing_view, study_admin, study_picker, study_setup
 from components.ratings.label_editor import label_editor
 from components.ratings.paid_raters import paid_raters
 from components.shell import live, navigation, sharing, text
@@ -26,11 +26,16 @@ if study is None or setting_up:
 
 if study.kind is Kind.LIVE:
     study_admin.progress(study)
+    if study.design.goal:
+        navigation.link("Ratings", "See the intervals narrow", study=study.id)
     left, right = st.columns(2, gap="large")
     with left:
         study_admin.join_link(study)
     with right:
         study_admin.personal_links(study)
+    if study.design.goal:
+        with st.expander("Budget and closing"):
+            standing_view.budget_form(study)
     wording = st.expander("Guidelines and rubric", on_change="rerun", key="study:wording")
     if wording.open:
         with wording:

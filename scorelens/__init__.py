@@ -20,6 +20,7 @@ from scorelens.api import (
     saved,
     score,
     slices,
+    study,
     trust,
 )
 from scorelens.metrics import VERSION, InputError, ScorelensError, UnavailableError, plugins
@@ -31,5 +32,5 @@ metric = plugins.metric
 __all__ = [
     "InputError", "ScorelensError", "Settings", "UnavailableError", "Workspace",
     "agreement", "backup", "check", "compare", "correlate", "diagnose", "estimate", "judges", "load", "load_ratings",
-    "metric", "ratings", "report", "reset_key", "restore", "retrieval", "saved", "score", "slices", "trust",
+    "metric", "ratings", "report", "reset_key", "restore", "retrieval", "saved", "score", "slices", "study", "trust",
 ]  # fmt: skip

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import TYPE_CHECKING, NamedTuple
 
+from scorelens.course import Course
 from scorelens.metrics import Dataset, Dimension, Floats, InputError, Label, Output, digest, library, memoized
 from scorelens.questions import KINDS, QuestionKind, mqm_weights
 from scorelens.questions.spans import spans_in
@@ -85,7 +86,7 @@ class Ratings:
 
     `kinds` has each dimension's kind of question. Votes and error spans have a `detail` column, and a vote has a row
     for each of its two systems. A study here also has people's `comments`, and its `known_labels` with their
-    wording."""
+    wording. A study with a goal has a `course`. If whole `documents` were rated, this has each item's."""
 
     frame: "pd.DataFrame"
     scales: Mapping[str, tuple[float, ...]]
@@ -104,6 +105,8 @@ class Ratings:
     comments: tuple[Comment, ...] = ()
     known_labels: tuple[Label, ...] = ()
     is_random_sample: bool = False
+    course: Course | None = None
+    documents: Mapping[str, str] = field(default_factory=dict)
 
     @property
     def labels(self) -> list[Label]:
@@ -294,7 +297,8 @@ class Ratings:
             notes += (
                 f"These systems' ratings are left out, because their outputs are not among the texts: {listing(gone)}.",
             )
-        return replace(self, frame=frame.assign(system=frame["system"].map(names)), notes=notes, texts=None)
+        frame = frame.assign(system=frame["system"].map(names))
+        return replace(self, frame=frame, notes=notes, texts=None, course=self.course and self.course.renamed(names))
 
     def means(self, dimension: str | None, items: Collection[str], systems: Collection[str]) -> Floats:
         """Mean rating [item, system] on one dimension or, for None, the mean of the dimensions' means."""

@@ -41,6 +41,7 @@ _TYPES: dict[type, str] = {
     results.Trust: "sentence kappa raters_kappa confusion position_bias length_bias systems spearman worst",
     results.Estimate: "low high",
     results.Endpoint: "",
+    results.NewStudy: "to_dict",
     results.Saved: "to_dict",
     results.SavedEvaluation: "",
     results.SavedStudy: "",

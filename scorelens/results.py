@@ -14,12 +14,36 @@ from scorelens.analysis.rag.diagnosis import Diagnosis
 from scorelens.analysis.ratings.agreement import Agreement, DimensionAgreement
 from scorelens.analysis.ratings.summary import RatingSummary
 from scorelens.api.stored import Saved, SavedEvaluation, SavedStudy
+from scorelens.api.studying import NewStudy
 from scorelens.metrics import Dataset, Endpoint, Item, Output
 from scorelens.ratings import Ratings
 from scorelens.scoring import Result, Scores
 
 __all__ = [
-    "Agreement", "Check", "Comparison", "Correlations", "Dataset", "Decision", "Diagnosis", "DimensionAgreement",
-    "Endpoint", "Estimate", "HumanScores", "Item", "Output", "Pair", "RatingSummary", "Ratings", "Result", "Saved",
-    "SavedEvaluation", "SavedStudy", "Scores", "Slice", "Slices", "Trust", "Trusts",
+    "Agreement",
+    "Check",
+    "Comparison",
+    "Correlations",
+    "Dataset",
+    "Decision",
+    "Diagnosis",
+    "DimensionAgreement",
+    "Endpoint",
+    "Estimate",
+    "HumanScores",
+    "Item",
+    "NewStudy",
+    "Output",
+    "Pair",
+    "RatingSummary",
+    "Ratings",
+    "Result",
+    "Saved",
+    "SavedEvaluation",
+    "SavedStudy",
+    "Scores",
+    "Slice",
+    "Slices",
+    "Trust",
+    "Trusts",
 ]  # fmt: skip

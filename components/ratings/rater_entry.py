@@ -7,7 +7,7 @@ import streamlit as st
 
 from scorelens.studies.study import Kind, Rater, Study
 from scorelens.web import worker
-from scorelens.workspace import quick_study, raters, studies
+from scorelens.workspace import quick_study, raters, steering, studies
 from scorelens.workspace.evaluations import Evaluation
 
 from ..evaluate.view import nothing_saved, pick_evaluation
@@ -18,7 +18,7 @@ from ..shell.toolbar import header, remember
 
 def _offer_to_reopen(study: Study) -> NoReturn:
     text.callout(f"{study.name} is closed. Its ratings are kept.")
-    st.button("Reopen the study", on_click=studies.set_closed, args=(visitor.workspace(), study.id, False))
+    st.button("Reopen the study", on_click=steering.reopen, args=(visitor.workspace(), study))
     live.end_page()
 
 

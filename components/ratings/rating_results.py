@@ -23,6 +23,7 @@ from ..evaluate import narrowing
 from ..evaluate.cluster_view import clusters
 from ..shell import charts, computed, navigation, text
 from ..shell.choices import choose, switch
+from . import standing_view
 from .label_counts import label_table
 from .vote_results import vote_results
 
@@ -159,17 +160,24 @@ def results_view(rated: StudyRatings, evaluation: Evaluation | None) -> None:
     ratings = summary.counted
     with st.container(gap="xsmall"):
         with st.spinner("Resampling"):
-            text.lead(summary.sentence)
+            if summary.standing:
+                text.conclusion(summary.standing.sentence, summary.finding)
+            else:
+                text.lead(summary.sentence)
         with navigation.next_steps():
             counts = f"{plural(ratings.count, 'rating')} of {plural(ratings.outputs, 'output')}"
             text.note(f"This rests on {counts} by {plural(len(ratings.raters), 'rater')}.", width="content")
             navigation.link("Which metric", "Which metric agrees with them?", study=rated.study.id)
-        if texts:
+        if texts and not ratings.documents:
             clusters(view_id, texts, cluster)
-        if summary.advice and is_open:
+        if summary.advice and (is_open or summary.standing):
             text.callout(summary.advice)
         elif summary.advice:
             computed.method(summary.advice)
+    if summary.standing:
+        standing_view.chart(summary.standing)
+    for note in summary.notes_on_method:
+        computed.method(note)
     for votes in summary.rankings:
         vote_results(summary, votes, systems)
     if summary.unlabelled_measures:

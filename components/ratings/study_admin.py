@@ -8,13 +8,14 @@ from scorelens.reports.grid import Grid
 from scorelens.studies.recruiting import PROLIFIC_PARAMETER
 from scorelens.studies.study import Kind, Rater, Study
 from scorelens.wording import plural
-from scorelens.workspace import gathered, raters, studies
+from scorelens.workspace import gathered, raters, steering, studies
 
 from ..scores.exports import download
 from ..shell import sharing, text, visitor
 from ..shell.choices import choose
 from ..shell.live import dialog, watch
 from ..shell.toolbar import forget
+from . import standing_view
 from .study_picker import REFRESH_SECONDS
 
 
@@ -27,12 +28,13 @@ def _status(rater: Rater) -> str:
 def _progress(study: Study) -> None:
     workspace = visitor.workspace()
     found, people = gathered.progress(workspace, study), raters.listed(workspace, study.id)
-    target = study.design.raters_per_output
-    aim = f"each of its {plural(target, 'rater')}" if target else "each rater"
-    closed = " The study is closed." if study.closed else ""
-    text.lead(f"{found.done:,} of {found.wanted:,} cards are rated.{closed}")
-    text.note(f"A card is what a rater sees on one screen. It counts here once for {aim}.")
-    st.progress(found.done / found.wanted)
+    if study.design.goal:
+        standing_view.progress(study, found.done)
+    else:
+        closed = " The study is closed." if study.closed else ""
+        text.lead(f"{found.done:,} of {found.wanted:,} cards are rated.{closed}")
+        text.note("A card is what a rater sees on one screen. It counts here once for each rater that it needs.")
+        st.progress(found.done / found.wanted)
     if people:
         with st.container(height=260 if len(people) > 6 else "content", border=False):
             text.grid(
@@ -45,7 +47,8 @@ def _progress(study: Study) -> None:
 
 
 def progress(study: Study) -> None:
-    watch(REFRESH_SECONDS, draw=lambda: _progress(study))
+    """The page is drawn again if the study closes itself."""
+    watch(REFRESH_SECONDS, lambda: studies.find(visitor.workspace(), study.id) != study, lambda: _progress(study))
 
 
 def _set_join_link(study: Study, wanted: bool) -> None:
@@ -128,12 +131,10 @@ def _erase(study: Study, person: str) -> None:
 def close_or_delete(study: Study) -> None:
     noun, person = ("class", "student") if study.kind is Kind.CLASS else ("study", "rater")
     with st.container(horizontal=True):
-        if study.kind in (Kind.LIVE, Kind.CLASS):
-            st.button(
-                f"Reopen the {noun}" if study.closed else f"Close the {noun}",
-                on_click=studies.set_closed,
-                args=(visitor.workspace(), study.id, not study.closed),
-            )
+        if study.kind in (Kind.LIVE, Kind.CLASS) and study.closed:
+            st.button(f"Reopen the {noun}", on_click=steering.reopen, args=(visitor.workspace(), study))
+        elif study.kind in (Kind.LIVE, Kind.CLASS):
+            st.button(f"Close the {noun}", on_click=studies.set_closed, args=(visitor.workspace(), study.id, True))
         if st.button(f"Erase a {person}'s data", type="tertiary"):
             dialog(f"Erase a {person}'s data?")(_erase)(study, person)
         if st.button(f"Delete the {noun}", type="tertiary"):

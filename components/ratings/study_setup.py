@@ -6,14 +6,15 @@ import streamlit as st
 
 from scorelens.analysis.inference.estimate import DEFAULT_SEED
 from scorelens.analysis.inference.power import POWER
-from scorelens.metrics import Dataset, Dimension
+from scorelens.course import Aim
+from scorelens.metrics import Dataset
 from scorelens.questions import KINDS
 from scorelens.studies.design import LOWERED_BY_GARBLING, Design
 from scorelens.studies.effort import Effort, effort
 from scorelens.studies.plan import possible_pairs
 from scorelens.studies.purposes import LABELLING, PURPOSES, Purpose
 from scorelens.studies.study import Study
-from scorelens.wording import duration, plural
+from scorelens.wording import plural
 from scorelens.workspace import evaluations, labelling, reviews, studies
 from scorelens.workspace.evaluations import Evaluation
 
@@ -21,11 +22,11 @@ from ..evaluate.group_views import one_group
 from ..evaluate.view import nothing_saved, pick_evaluation
 from ..shell import text, visitor
 from ..shell.toolbar import remember
+from . import study_size
 from .paid_raters import FOR_ANALYSIS_ONLY
 from .rating_card import preview
 from .rubric_editor import rubric_editor
 
-DEFAULT_ITEMS = 30
 DEFAULT_PAIRS = 6
 _GARBLED, _INSTRUCTED = "A scrambled text", "An instruction to follow"
 _SYSTEM_PROMPTS = "System prompts"
@@ -85,22 +86,16 @@ def _card_options(design: Design, dataset: Dataset, key: str) -> Design:
     )
 
 
-def _difference(dimension: Dimension, size: float) -> str:
-    summary = KINDS[dimension.kind].summary
-    if summary == "ranking":
-        return f"that one system wins {min(0.5 + size, 1):.0%} of votes against another"
-    if summary == "rate":
-        return f"a gap of {100 * size:.0f} percentage points in {dimension.name}"
-    return f"a gap of {size:.2g} {'penalty points' if summary == 'penalty' else f'points of {dimension.name}'}"
-
-
-def _say_effort(found: Effort) -> None:
-    cost = f"{plural(found.cards, 'card')}, about {duration(60 * found.minutes)} of raters' time in all."
-    if found.difference is None:
-        text.callout(f"{cost} That is too few items, or systems, to test a difference.")
-        return
-    text.callout(f"{cost} It can detect {_difference(found.dimension, found.difference)}.")
-    text.note(f"That is with {POWER:.0%} power, assuming a usual spread among outputs and raters.")
+def _say_effort(found: Effort, design: Design, margin: float) -> None:
+    text.callout(f"At most {found.sentence}" if design.goal else found.sentence)
+    if shortfall := found.shortfall(margin):
+        text.callout(shortfall, "warning")
+    said = [f"That is with {POWER:.0%} power, assuming a usual spread."] if found.difference else []
+    if design.twice_every:
+        said.append("Each card gets one rater, and a tenth of the items get a second, to measure agreement.")
+    if design.goal:
+        said.append("You may look at any time, and the study closes itself once it is settled.")
+    text.note(" ".join(said))
 
 
 def purposes_for(evaluation: Evaluation) -> dict[str, Purpose]:
@@ -125,31 +120,29 @@ def new_study() -> None:
     purpose = st.segmented_control("Purpose", names, default=names[0], required=True, key=f"{key}:purpose")
     left, right = st.columns(2, gap="large")
     with left:
+        aim = study_size.aim(key)
+        wishes = st.container()
         name = st.text_input("Study name", evaluation.name, key=f"{key}:name")
         design = Design(rubric_editor(purposes[purpose].rubric, f"{key}:{purpose}"), purposes[purpose].guidelines)
-        with st.container(horizontal=True):
-            pool = one_group(whole, f"{key}:group")
-            systems = st.multiselect("Systems", pool.systems, placeholder="All", key=f"{key}:systems")
-        if design.has_pairs:
-            design = _pairing(design, pool.narrow(systems), key)
-        with st.container(horizontal=True, vertical_alignment="bottom"):
-            most = pool.item_count
-            items = st.number_input("Items to sample", 1, most, min(DEFAULT_ITEMS, most), key=f"{key}:items:{most}")
-            trials = 1
-            if pool.trials.are_repeated:
-                trials = st.number_input("Trials per item", 1, 1000, 1, key=f"{key}:trials")
-            everyone = st.session_state.get(f"{key}:everyone", False)
-            label = "Raters expected" if everyone else "Raters per card"
-            raters = st.number_input(label, 1, 2000 if everyone else 50, 3, key=f"{key}:raters:{everyone}")
-        st.checkbox("Everyone rates everything", key=f"{key}:everyone")
+        with wishes, st.container(horizontal=True):
+            group = one_group(whole, f"{key}:group")
+            pool = group.narrow(study_size.systems(group, aim, key))
+        if design.has_pairs and aim is Aim.ESTIMATE:
+            design = _pairing(design, pool, key)
+        sizes = st.container()
+        design, shows_context = study_size.documents(pool, design, key)
         with st.expander("Guidelines, layout and attention checks"):
             design = _card_options(design, whole, f"{key}:{purpose}")
             seed = st.number_input("Sample seed", 0, value=DEFAULT_SEED, key=f"{key}:seed", width=180)
-        design = replace(design, raters_per_output=None if everyone else raters, seed=seed)
+        design = replace(design, seed=seed)
     with right, text.refusals():
         design.validate()
-        sample = pool.narrow(systems, (), items, seed).with_trials(trials, seed)
-        _say_effort(effort(sample, design, raters))
+        with wishes:
+            wish = study_size.wish(aim, pool, design, key)
+        with sizes:
+            sample, design, raters = study_size.planned(wish, pool, design, evaluation, shows_context, key)
+        design.validate()
+        _say_effort(effort(sample, design, raters), design, wish.margin)
         if st.button("Create the study", type="primary"):
             remember("study", studies.create(workspace, name, sample, design, evaluation.id).id)
             st.session_state["setting_up"] = False

@@ -6,6 +6,7 @@ import sys
 import threading
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager, suppress
+from importlib import import_module
 from pathlib import Path
 
 import streamlit as st
@@ -29,6 +30,7 @@ def _prepare() -> None:
     from scorelens import ScorelensError, network
     from scorelens.process import collect_garbage_rarely
     from scorelens.web import worker
+    from scorelens.web.steersman import STEERSMAN
     from scorelens.workspace import Workspace, sharing, studies
 
     collect_garbage_rarely()
@@ -37,8 +39,12 @@ def _prepare() -> None:
             require_key()
         url = f"http://localhost:{st.get_option('server.port')}/{st.get_option('server.baseUrlPath').strip('/')}"
         sharing.record_local_url(Workspace.default(), url.rstrip("/"))
-        if not all(study.closed for study in studies.listed(Workspace.default())):
+        running = [study for study in studies.listed(Workspace.default()) if not study.closed]
+        if running:
             worker.warm_up(Workspace.default())
+        if any(study.design.goal for study in running):  # the last cards may have come in just before a restart
+            import_module("scorelens.workspace.steering")  # here, where pages wait for it
+            STEERSMAN.wake(Workspace.default())
 
 
 _preparation = threading.Thread(target=_prepare, daemon=True)

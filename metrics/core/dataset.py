@@ -53,10 +53,19 @@ class Item(NamedTuple):
         return next(filter(str.strip, self.references), None)
 
 
+class Neighbour(NamedTuple):
+    """A sentence that stands near an output in its document. The `offset` is negative if it comes before."""
+
+    offset: int
+    source: str
+    text: str
+
+
 class Output(NamedTuple):
     """What one system gave for one item. None is "not given", which differs from empty.
 
-    If it has `turns`, the `text` is the last reply in them. `trial` is what its file calls this try at the item.
+    If it has `turns`, the `text` is the last reply in them. `trial` is what its file calls this try at the item. Only a
+    study's copy of an output has `neighbours`, since it may hold just a sample of the document.
     """
 
     text: str | None = None
@@ -66,6 +75,7 @@ class Output(NamedTuple):
     numbers: tuple[tuple[str, float], ...] = ()
     turns: Turns | None = None
     trial: str | None = None
+    neighbours: tuple[Neighbour, ...] | None = None
 
     @property
     def content(self) -> tuple[object, ...]:

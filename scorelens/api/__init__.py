@@ -7,9 +7,10 @@ from .loading import load, load_ratings, source
 from .reporting import report
 from .scoring import RETRIEVAL_METRICS, retrieval, score
 from .stored import backup, reset_key, restore, saved
+from .studying import study
 
 __all__ = [
     "RETRIEVAL_METRICS", "agreement", "backup", "check", "compare", "correlate", "diagnose", "estimate", "judges",
     "load", "load_ratings", "ratings", "report", "reset_key", "restore", "retrieval", "saved", "score", "slices",
-    "source", "trust",
+    "source", "study", "trust",
 ]  # fmt: skip

@@ -85,8 +85,7 @@ ROWS = _group(
     ),
 )
 _MAP_HELP = "Say what a column holds. COLUMN may be a path into a cell's JSON, or @file for the file's name. Roles: {}."
-TEXTS = _group(
-    click.argument("tables", nargs=-1, metavar="[INPUT]..."),
+ABOUT_TEXTS = _group(
     click.option("--ref", multiple=True, metavar="FILE", help="A file of references, one per line. Repeatable."),
     click.option(
         "--cand", multiple=True, metavar="FILE", help="A file of one system's outputs, one per line. Repeatable."
@@ -116,6 +115,7 @@ TEXTS = _group(
     READING,
     SEED,
 )
+TEXTS = _group(click.argument("tables", nargs=-1, metavar="[INPUT]..."), ABOUT_TEXTS)
 PLUGINS = click.option("--plugin", "plugins", multiple=True, metavar="FILE", help="A Python file of your own metrics.")
 RUNNING = _group(
     PLUGINS,

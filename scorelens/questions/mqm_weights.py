@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 SEVERITIES = ("neutral", "trivial", "minor", "major", "critical")
 DEFAULT = "scorelens"
+MAJOR_PENALTY = 5.0
 
 
 @dataclass(frozen=True)

@@ -5,6 +5,8 @@ from typing import TYPE_CHECKING
 
 from scorelens.analysis.comparison.comparison import Comparison
 from scorelens.analysis.inference.estimate import Method
+from scorelens.analysis.inference.sequence import MIXTURE_VARIANCE
+from scorelens.course import Aim
 from scorelens.inputs.summary import trials_per_item
 from scorelens.metrics import VERSION, Citation
 from scorelens.studies.recruiting import PROLIFIC_PARAMETER
@@ -75,7 +77,15 @@ _AGRESTI_CAFFO = Citation(
     "Successes and Two Failures",
     "The American Statistician",
 )
+_WAUDBY_SMITH = Citation(
+    "waudbysmith2024time",
+    "Waudby-Smith, Ian and Arbour, David and Sinha, Ritwik and Kennedy, Edward H. and Ramdas, Aaditya",
+    2024,
+    "Time-Uniform Central Limit Theory and Asymptotic Confidence Sequences",
+    "The Annals of Statistics",
+)
 _CITATIONS = {
+    Method.SEQUENCE: _WAUDBY_SMITH,
     Method.PAIRED_BOOTSTRAP: _KOEHN,
     Method.RANDOMISATION: _RIEZLER,
     Method.WILSON: _WILSON,
@@ -171,6 +181,27 @@ class Methods:
             sentences.append(f"Items with the same {comparison.scores.cluster} were treated as one cluster.")
         return " ".join(sentences)
 
+    def _stopping(self, ratings: "Ratings") -> list[str]:
+        assert ratings.course
+        goal, question = ratings.course.goal, ratings.course.question
+        unit = " in the share of wins" if ratings.kind(question).is_about_a_pair else ""
+        margin = f" or was within {goal.margin:g}{unit} of it" if goal.margin else ""
+        method = f"{self._cite(_WAUDBY_SMITH)}; mixture variance {MIXTURE_VARIANCE:g}"
+        said = [
+            f"Items were served in a random order, and gaps on {question} were followed with 95% confidence sequences "
+            f"({method}), which hold at any stopping time. Cards that were late or skipped were counted at their worst."
+        ]
+        if goal.helper:
+            said.append(f"The scores of {goal.helper} served as a control variate.")
+        if goal.aim is Aim.BEST:
+            said.append("A system got no more cards while its sequence put it behind another.")
+        if goal.closes:
+            rule = f"the leader beat every other system{margin}, with a correction for the number of pairs"
+            said.append(f"The study was to stop once {rule}.")
+        if goal.budget:
+            said.append(f"The budget was {plural(goal.budget, 'card')}, of which {ratings.course.done:,} were used.")
+        return said
+
     def _ratings(self, ratings: "Ratings", design: "Design | None") -> str:
         from scorelens.analysis.ratings.agreement import Agreement
 
@@ -183,6 +214,11 @@ class Methods:
         rated = plural(len(each) // 2, "pair") if in_pairs else plural(len(each), "output")
         parts = [f"{who} rated {rated} ({each.mean():.1f} raters each) on {asked}."]
         parts += _design(design) if design else []
+        parts += self._stopping(ratings) if ratings.course else []
+        if ratings.documents:
+            parts.append(
+                "Raters got the sentences of a document in order, and documents were the unit of the intervals."
+            )
         summaries = {ratings.kind(name).summary for name in ratings.dimensions}
         if "ranking" in summaries:
             parts.append(
@@ -211,6 +247,7 @@ def _design(design: "Design") -> list[str]:
         shown = f"in pairs ({drawn}, on random sides)"
     checks = "with an explicit instruction" if design.checks_instruct else "using scrambled outputs"
     steps = {
+        f"Every {design.twice_every}th item was offered to a second rater.": design.twice_every,
         f"Outputs were shown {shown}, in shuffled order and blind to the system.": True,
         "Raters were recruited through Prolific.": recruiting.id_parameter == PROLIFIC_PARAMETER,
         "They gave their consent first.": recruiting.consent,

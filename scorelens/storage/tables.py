@@ -120,6 +120,7 @@ tasks = Table(
     Column("task", Integer, primary_key=True),
     _required("only_check", Boolean),
     _required("full_until", Double),
+    Column("places", Integer),  # without them, the task has as many as the study's design says
     sa.Index("ix_tasks_wanted", "study_id", "full_until", "task"),
 )
 

@@ -4,7 +4,7 @@ import random
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 
-from scorelens.metrics import Dataset, Segment, Turns, conversation
+from scorelens.metrics import Dataset, Neighbour, Segment, Turns, conversation
 from scorelens.questions import Answer
 
 from .design import Design
@@ -18,6 +18,7 @@ class CardOutput:
     text: str
     contexts: tuple[str, ...] = ()
     turns: Turns = ()
+    neighbours: tuple[Neighbour, ...] = ()
 
 
 @dataclass(frozen=True)
@@ -57,7 +58,9 @@ def blank_card(design: Design, dataset: Dataset, planned: Mapping[str, PlannedOu
     for key, segment in segments.items():
         check_text, own_contexts = planned[key].check_text, () if shared else contexts[key]
         turns = _turns(design, segment, check_text)
-        shown.append(CardOutput(key, check_text or segment.candidate.strip(), own_contexts, turns))
+        nearby = segment.output.neighbours or ()
+        nearby = nearby if design.show_source else tuple(one._replace(source="") for one in nearby)
+        shown.append(CardOutput(key, check_text or segment.candidate.strip(), own_contexts, turns, nearby))
     source = next(filter(None, (segment.own_source for segment in segments.values())), None)
     task, first = next(iter(planned.values())).task, next(iter(segments.values()))
     random.Random(f"{rater_id}:{task}").shuffle(shown)

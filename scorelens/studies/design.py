@@ -3,6 +3,7 @@
 from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
+from scorelens.course import Goal
 from scorelens.metrics import STANDARD_RUBRIC, Dimension, InputError, Label, Output, Turns, conversation
 from scorelens.questions import KINDS, labels
 
@@ -41,6 +42,9 @@ class Design:
 
     A review has a `sample`: the ids of rows that were drawn at random, in the order in which they were drawn. The items
     of a study that `is_picked` came from a filtered list. `history` says how the labels have changed.
+
+    A study with a `goal` is watched as it runs. If `twice_every` is 10, every tenth item gets one more rater, which
+    shows how well they agree. `whole_documents` is the tag of the documents that raters get sentence by sentence.
     """
 
     rubric: tuple[Dimension, ...] = STANDARD_RUBRIC
@@ -63,6 +67,9 @@ class Design:
     sample: tuple[str, ...] = ()
     is_picked: bool = False
     history: tuple[Change, ...] = ()
+    goal: Goal | None = None
+    twice_every: int | None = None
+    whole_documents: str | None = None
 
     def validate(self) -> None:
         names = [dimension.name.strip().lower() for dimension in self.rubric]
@@ -87,6 +94,10 @@ class Design:
             raise InputError(
                 "For the attention checks, choose at least one question on which a scrambled text should score badly."
             )
+        if self.goal and KINDS[self.rubric[0].kind].summary not in ("mean", "penalty", "ranking", "rate"):
+            raise InputError("A goal is about the first question, and that one has no score.")
+        if self.goal and self.rubric[0] in self.label_questions:
+            raise InputError("A goal is about the first question, and labels have no single score. Choose another.")
         self.recruiting.validate(2 if self.has_pairs else 1)
 
     @property
@@ -113,6 +124,11 @@ class Design:
 
     def turns_shown(self, output: Output) -> Turns:
         return conversation.as_rated(output.conversation, self.show_system_prompts)
+
+    @property
+    def is_in_order(self) -> bool:
+        """Raters then get the first card that is wanted, and not one from a random place."""
+        return bool(self.goal or self.whole_documents)
 
     @property
     def has_pairs(self) -> bool:

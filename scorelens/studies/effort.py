@@ -1,17 +1,33 @@
 """What a study will cost, and what it will be able to show."""
 
+import math
 from collections import Counter
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from scorelens.analysis.inference.power import detectable
 from scorelens.analysis.inference.resampling import MIN_UNITS
 from scorelens.metrics import Dataset, Dimension, conversation
 from scorelens.questions import KINDS
+from scorelens.wording import duration, plural
 
 from .design import Design
-from .plan import PlannedOutput, plan, possible_pairs
+from .documents import rows_by_document
+from .places import usual_places
+from .plan import PlannedOutput, by_task, plan, possible_pairs
 
 _CHARACTERS_A_SECOND = 17  # about 200 words a minute
+
+
+def gap_in_words(dimension: Dimension, size: float) -> str:
+    summary = KINDS[dimension.kind].summary
+    if summary == "ranking":
+        return f"that one system wins {min(0.5 + size, 1):.0%} of votes against another"
+    if summary == "rate":
+        return f"a gap of {100 * size:.0f} percentage points in {dimension.name}"
+    return (
+        f"a gap of {float(f'{size:.2g}'):g} "
+        f"{'penalty points' if summary == 'penalty' else f'points of {dimension.name}'}"
+    )
 
 
 @dataclass(frozen=True)
@@ -23,6 +39,23 @@ class Effort:
     minutes: float
     dimension: Dimension
     difference: float | None
+
+    @property
+    def sentence(self) -> str:
+        cost = f"{plural(self.cards, 'card')}, about {duration(60 * self.minutes)} of raters' time in all."
+        if self.difference is None:
+            return f"{cost} That is too few items, documents or systems to test a difference."
+        return f"{cost} It can detect {gap_in_words(self.dimension, self.difference)}."
+
+    def shortfall(self, margin: float) -> str:
+        """Say so if the study is too small for the smallest gap that matters."""
+        if self.difference is None or not 0 < margin < self.difference / 1.05:
+            return ""
+        needed = float(f"{self.cards * (self.difference / margin) ** 2:.2g}")
+        return (
+            f"That is too small to detect {gap_in_words(self.dimension, margin)}, which takes roughly {needed:,.0f} "
+            "cards. If the systems are that close, the study will probably end without an answer."
+        )
 
 
 def _seconds(dataset: Dataset, design: Design, planned: list[PlannedOutput]) -> float:
@@ -41,8 +74,10 @@ def _seconds(dataset: Dataset, design: Design, planned: list[PlannedOutput]) -> 
     return characters / _CHARACTERS_A_SECOND + answering
 
 
-def _difference(dataset: Dataset, design: Design, planned: list[PlannedOutput], raters: int) -> float | None:
-    """For the first dimension, with the spreads that its kind assumes."""
+def _difference(
+    dataset: Dataset, design: Design, planned: list[PlannedOutput], raters: int, share: float
+) -> float | None:
+    """For the first dimension, with the spreads that its kind assumes, if this `share` of the cards is rated."""
     dimension, pairs = design.rubric[0], len(possible_pairs(dataset.systems, design.baseline))
     kind, points = KINDS[dimension.kind], design.points[dimension.name]
     one_output = kind.spread * (points[-1] - points[0] if points else 1) * (1 + 1 / raters) ** 0.5
@@ -52,12 +87,20 @@ def _difference(dataset: Dataset, design: Design, planned: list[PlannedOutput], 
     else:
         by_system = Counter(system for _, system in {(output.item, s) for output in real for s in output.systems})
         items, spread = min(by_system.values()), one_output * 2**0.5
-    items = min(items, dataset.item_count)  # further trials of an item may tell little more
-    return detectable(spread, items, pairs) if pairs and items >= MIN_UNITS else None
+    items = share * min(items, dataset.item_count)  # further trials of an item may tell little more
+    units = share * len(rows_by_document(dataset, design.whole_documents))
+    if not pairs or min(items, units) < MIN_UNITS:
+        return None
+    return detectable(spread, items, pairs, at_any_time=design.goal is not None)
 
 
 def effort(dataset: Dataset, design: Design, raters: int) -> Effort:
-    """With `raters` for each card."""
+    """With `raters` for each card. A study with a goal may stop sooner."""
     planned = plan(dataset, design)
-    cards, minutes = len({output.task for output in planned}), _seconds(dataset, design, planned) / 60
-    return Effort(cards * raters, minutes * raters, design.rubric[0], _difference(dataset, design, planned, raters))
+    tasks = by_task(planned)
+    places = usual_places(dataset, replace(design, raters_per_output=raters), tasks)
+    every = sum(places.values()) + raters * (len(tasks) - len(places))
+    cards = min(every, (design.goal and design.goal.budget) or math.inf)
+    minutes = _seconds(dataset, design, planned) / 60 * cards / len(tasks)
+    difference = _difference(dataset, design, planned, raters, cards / every)
+    return Effort(int(cards), minutes, design.rubric[0], difference)

@@ -10,6 +10,7 @@ from scorelens.metrics import Dataset, InputError, require_known
 from scorelens.spoiling import garble
 
 from .design import Design
+from .documents import document_of
 
 MAX_OUTPUTS = 100_000
 
@@ -40,8 +41,10 @@ def _outputs(dataset: Dataset, design: Design) -> list[PlannedOutput]:
         alike: dict[object, list[str]] = {}
         for system, outputs in dataset.outputs.items():
             if (text := outputs[row].text) is not None:
-                seen = (text.strip(), design.show_contexts and outputs[row].contexts, design.turns_shown(outputs[row]))
-                alike.setdefault(seen, []).append(system)
+                beside = (design.show_contexts and outputs[row].contexts, outputs[row].neighbours)
+                seen = (text.strip(), beside, design.turns_shown(outputs[row]))
+                is_read_in_turn = design.whole_documents and not design.side_by_side
+                alike.setdefault(system if is_read_in_turn else seen, []).append(system)
         task = planned[-1].task + 1 if planned else 0
         for k, systems in enumerate(alike.values()):
             planned.append(PlannedOutput(task if design.side_by_side else task + k, item.id, systems))
@@ -66,6 +69,36 @@ def _pairs(dataset: Dataset, design: Design, generator: random.Random) -> Iterat
         for pair in sorted(usable, key=drawn.__getitem__)[: design.pairs_per_item]:
             drawn[pair] += 1
             yield item.id, pair
+
+
+def run_of(dataset: Dataset, design: Design, task: Iterable[PlannedOutput]) -> tuple[str, ...]:
+    """Cards that one rater gets in turn have the same run. That is one document, as the same systems wrote it."""
+    outputs = list(task)
+    document = document_of(dataset.items[dataset.rows[outputs[0].item]], design.whole_documents)
+    return document, *sorted(system for output in outputs for system in output.systems)
+
+
+def by_task(planned: Iterable[PlannedOutput]) -> dict[int, list[PlannedOutput]]:
+    tasks: dict[int, list[PlannedOutput]] = {}
+    for output in planned:
+        tasks.setdefault(output.task, []).append(output)
+    return tasks
+
+
+def _in_random_order(
+    dataset: Dataset, design: Design, real: Sequence[PlannedOutput], generator: random.Random
+) -> list[PlannedOutput]:
+    """Shuffle the items, or the documents, and the systems within each. The first cards are then a random sample, on
+    which all systems can be compared."""
+    units: dict[str, dict[tuple[str, ...], list[list[PlannedOutput]]]] = {}
+    for task in by_task(real).values():
+        run = run_of(dataset, design, task)
+        units.setdefault(run[0], {}).setdefault(run, []).append(task)
+    tasks = []
+    for runs in generator.sample(list(units.values()), len(units)):
+        for cards in generator.sample(list(runs.values()), len(runs)):
+            tasks += cards
+    return [output._replace(task=number) for number, task in enumerate(tasks) for output in task]
 
 
 def _texts(dataset: Dataset, real: Sequence[PlannedOutput]) -> list[str]:
@@ -109,5 +142,7 @@ def plan(dataset: Dataset, design: Design) -> list[PlannedOutput]:
         raise InputError("A preference shows two outputs for one item side by side, and these systems share no item.")
     if not real:
         raise InputError("There are no output texts to rate.")
+    if design.is_in_order:
+        real = _in_random_order(dataset, design, real, generator)
     checks = _instructed_checks if design.checks_instruct else _garbled_checks
     return [*real, *checks(dataset, design, real, generator)]

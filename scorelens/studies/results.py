@@ -12,6 +12,7 @@ from scorelens.wording import listing, plural
 from .checks import fails_check
 from .classroom import PLACES_NOTE
 from .design import Design
+from .documents import document_of
 from .study import Kind, Study
 
 
@@ -79,6 +80,8 @@ def counted(study: Study, everything: pd.DataFrame, texts: Dataset | None, comme
     if study.kind is not Kind.LIVE:
         return found
     found = replace(found, saw_references=design.show_reference, saw_system_prompts=design.show_system_prompts)
+    if design.whole_documents and texts:
+        found = replace(found, documents={item.id: document_of(item, design.whole_documents) for item in texts.items})
     return replace(found, seed=design.seed, asked=design.questions)
 
 

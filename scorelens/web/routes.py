@@ -20,6 +20,7 @@ from scorelens import UnavailableError, Workspace, network
 
 from . import cookie, worker
 from .stages import Stages, StageWatch
+from .steersman import STEERSMAN
 from .throttle import Throttle
 
 MAX_BYTES = 256_000
@@ -125,6 +126,8 @@ class _Endpoint:
         local = "rater" in request.query_params and network.is_local(headers)
         status, content = await self._ask_worker(dict(request.query_params), browser or "", local, body)
         self._throttle.record(rater, address, refused=status in (HTTPStatus.FORBIDDEN, HTTPStatus.BAD_REQUEST))
+        if status == HTTPStatus.OK:
+            STEERSMAN.wake(self._workspace)
         return _json(status, content)
 
     async def review(self, request: Request) -> Response:

@@ -15,10 +15,11 @@ from scorelens.studies.study import Rater, Study
 
 from . import coverage
 from .coverage import State
-from .studies import Tasks
+from .studies import Runs, Tasks
 
 _COUNTED_AHEAD = 50
 _RENEW_SECONDS = 60
+_CHECK_EVERY = 20
 
 
 class Assignment(NamedTuple):
@@ -83,23 +84,63 @@ def add(connection: sa.Connection, study: Study, rater: Rater, task: int, positi
 
 
 def _is_check_due(design: Design, position: int) -> bool:
-    """With a quota, checks are spread evenly over it; left to chance, most raters would meet none."""
+    """With a quota, checks are spread evenly over it; left to chance, most raters would meet none. In a study that
+    is served in order, chance plays no part."""
     quota = design.recruiting.cards_per_rater or 0
+    if not quota and design.is_in_order:
+        return position % _CHECK_EVERY == _CHECK_EVERY // 4
     checks = min(design.checks, quota // 2)
     return position in {quota * (k + 1) // (checks + 1) for k in range(checks)}
 
 
-def _choose(connection: sa.Connection, study: Study, rater: Rater, tasks: Tasks, position: int) -> int | None:
+def _next_check(connection: sa.Connection, study: Study, rater: Rater, tasks: Tasks) -> int | None:
+    last = range(max(0, len(tasks) - study.design.checks), len(tasks))
+    first_check = next((task for task in last if is_only_check(tasks[task].values())), None)
+    return None if first_check is None else _first_wanted(connection, study, rater, first_check, with_checks=True)
+
+
+def _first_wanted(
+    connection: sa.Connection, study: Study, rater: Rater, start: int, with_checks: bool = False
+) -> int | None:
+    return next(iter(coverage.wanted(connection, study, rater.id, 1, start, with_checks)), None)
+
+
+def _from_anywhere(connection: sa.Connection, study: Study, rater: Rater, tasks: Tasks, position: int) -> int | None:
     """The first wanted task from a random place on. No one begins with an attention check, so a latecomer is never
     handed checks alone."""
     with_checks = position > 0 and not study.design.recruiting.cards_per_rater
-    searches = [(random.Random(f"{rater.id}:{position}").randrange(len(tasks)), with_checks), (0, with_checks)]
-    if _is_check_due(study.design, position):
-        last = range(max(0, len(tasks) - study.design.checks), len(tasks))
-        if (first_check := next((task for task in last if is_only_check(tasks[task].values())), None)) is not None:
-            searches.insert(0, (first_check, True))
-    found = (coverage.wanted(connection, study, rater.id, 1, *search) for search in searches)
-    return next((task for wanted in found for task in wanted), None)
+    starts = (random.Random(f"{rater.id}:{position}").randrange(len(tasks)), 0)
+    found = (_first_wanted(connection, study, rater, start, with_checks) for start in starts)
+    return next((task for task in found if task is not None), None)
+
+
+def _in_document(connection: sa.Connection, study: Study, rater: Rater, runs: Runs, position: int) -> int | None:
+    """A rater goes on with their document. Then they take the first that no one else is reading, if there is one."""
+    earlier = (at_position(connection, rater, position - back) for back in (1, 2))  # the last may be a check
+    if previous := next((met for met in earlier if met and met.task in runs), None):
+        following = _first_wanted(connection, study, rater, previous.task)
+        if following is not None and following in runs[previous.task]:
+            return following
+    being_read = {runs.get(task) for task in coverage.leased(connection, study)}
+    task = first = _first_wanted(connection, study, rater, 0)
+    while task is not None and runs[task] in being_read and task != runs[task].start:
+        task = _first_wanted(connection, study, rater, runs[task].stop)
+    return first if task is None else task
+
+
+def _choose(
+    connection: sa.Connection, study: Study, rater: Rater, tasks: Tasks, runs: Runs, position: int
+) -> int | None:
+    if runs:
+        task = _in_document(connection, study, rater, runs, position)
+    elif study.design.is_in_order:
+        task = _first_wanted(connection, study, rater, 0)
+    else:
+        task = _from_anywhere(connection, study, rater, tasks, position)
+    has_ended = task is None and study.design.is_in_order
+    if _is_check_due(study.design, position) and not has_ended:
+        return _next_check(connection, study, rater, tasks) or task
+    return task
 
 
 def progress(connection: sa.Connection, rater: Rater) -> RaterProgress:
@@ -112,7 +153,9 @@ def progress(connection: sa.Connection, rater: Rater) -> RaterProgress:
     return RaterProgress(current, done, skipped, counts.total(), False, some_task.get(State.SKIPPED))
 
 
-def advance(connection: sa.Connection, study: Study, rater: Rater, tasks: Tasks, now: float) -> RaterProgress:
+def advance(
+    connection: sa.Connection, study: Study, rater: Rater, tasks: Tasks, runs: Runs, now: float
+) -> RaterProgress:
     """Resume the rater's open task or, if there is none, lease them one that is short of raters. Someone who has
     earned their completion code gets no more."""
     so_far = progress(connection, rater)
@@ -122,12 +165,13 @@ def advance(connection: sa.Connection, study: Study, rater: Rater, tasks: Tasks,
         change(connection, study, rater, current.task, shown=now)
     elif not current and met < quota and not rater.finished:
         coverage.end_leases(connection, study, now)
-        if (task := _choose(connection, study, rater, tasks, met)) is not None:
+        if (task := _choose(connection, study, rater, tasks, runs, met)) is not None:
             current = add(connection, study, rater, task, met, now)
     is_shared = bool(study.design.raters_per_output)
     if current is None:
         return replace(so_far, is_upper_bound=is_shared)
-    total = max(quota, met + 1)
+    budget = study.design.goal and study.design.goal.budget
+    total = max(min(quota, budget or quota), met + 1)
     if is_shared and (ahead := len(coverage.wanted(connection, study, rater.id, _COUNTED_AHEAD))) < _COUNTED_AHEAD:
         total = min(total, met + 1 + ahead)
     return replace(so_far, current=current, total=total, is_upper_bound=is_shared)

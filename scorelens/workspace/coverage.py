@@ -1,7 +1,7 @@
 """Which tasks are short of raters. Each task's row says until when it has enough, and is counted again only when
 one of its own assignments changes. So finding the next card takes the same work in a study of any size."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from enum import StrEnum
 
 import sqlalchemy as sa
@@ -29,7 +29,9 @@ _HOLDERS = (
     .where((assignments.c.state == State.DONE) | ((assignments.c.state == State.OPEN) & ~raters.c.revoked))
 )
 _SET = tasks.update().where(_OF_STUDY, tasks.c.task == bindparam("number"), ~tasks.c.only_check)
+_PLACES = sa.select(tasks.c.places).where(_OF_STUDY, tasks.c.task == bindparam("number"))
 _LAPSE = tasks.update().where(_OF_STUDY, tasks.c.full_until.between(1, bindparam("now"))).values(full_until=0)
+_LEASED = sa.select(tasks.c.task).where(_OF_STUDY, tasks.c.full_until > 0, tasks.c.full_until < _FOR_GOOD)
 _MET = sa.exists().where(assignments.c.rater_id == bindparam("rater"), assignments.c.task == tasks.c.task)
 _WANTED = (
     sa.select(tasks.c.task)
@@ -42,13 +44,48 @@ _WANTED = (
 
 def recount(connection: sa.Connection, study: Study, changed: Iterable[int]) -> None:
     """A finished task counts for good, and an open one until its lease ends. The study must be locked."""
-    if not (target := study.design.raters_per_output):
+    if not (usual := study.design.raters_per_output):
         return
+    has_own_places = study.design.goal or study.design.twice_every
     for task in changed:
         key = {"study": study.id, "number": task}
+        own = connection.scalar(_PLACES, key) if has_own_places else None
+        places = usual if own is None else own
         holders = connection.execute(_HOLDERS, key)
         ends = sorted(_FOR_GOOD if state == State.DONE else shown + LEASE_SECONDS for state, shown in holders)
-        connection.execute(_SET, key | {"full_until": ends[-target] if len(ends) >= target else 0})
+        full_until = 0 if len(ends) < places else ends[-places] if places else _FOR_GOOD
+        connection.execute(_SET, key | {"full_until": full_until})
+
+
+def set_places(connection: sa.Connection, study: Study, places: Mapping[int, int], begun: Iterable[int] = ()) -> None:
+    """Change how many raters some tasks should have. Those that raters have `begun` are counted again."""
+    rows = [
+        {"study": study.id, "number": task, "places": count, "full_until": 0 if count else _FOR_GOOD}
+        for task, count in places.items()
+    ]
+    if rows:
+        connection.execute(_SET, rows)
+    recount(connection, study, [task for task in begun if task in places])
+
+
+def places_of(connection: sa.Connection, study: Study) -> dict[int, int | None]:
+    query = sa.select(tasks.c.task, tasks.c.places).where(tasks.c.study_id == study.id, ~tasks.c.only_check)
+    return dict(connection.execute(query).all())
+
+
+def holders(connection: sa.Connection, study: Study, now: float, *states: State) -> list[tuple[int, str]]:
+    """List the task and the rater of each place that is held in one of these states."""
+    is_live = (assignments.c.shown > now - LEASE_SECONDS) & ~raters.c.revoked
+    query = sa.select(assignments.c.task, raters.c.id).select_from(assignments.join(raters))
+    query = query.where(assignments.c.study_id == study.id, ~raters.c.excluded, assignments.c.state.in_(states))
+    return [
+        (task, rater) for task, rater in connection.execute(query.where((assignments.c.state == State.DONE) | is_live))
+    ]
+
+
+def leased(connection: sa.Connection, study: Study) -> list[int]:
+    """List the tasks whose last place is in a rater's hands."""
+    return list(connection.scalars(_LEASED, {"study": study.id}).all())
 
 
 def end_leases(connection: sa.Connection, study: Study, now: float) -> None:

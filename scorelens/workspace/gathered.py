@@ -1,14 +1,16 @@
 """What a study has gathered: its ratings, the full record, and how far it has come."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import pandas as pd
 import sqlalchemy as sa
 
+from scorelens.course import Course
 from scorelens.metrics import memoized
 from scorelens.storage.tables import assignments, outputs, raters, ratings, submissions
 from scorelens.studies.label_record import by_label, with_examples_marked
 from scorelens.studies.plan import is_only_check
+from scorelens.studies.progress import course_of
 from scorelens.studies.results import StudyRatings, counted
 from scorelens.studies.study import Kind, Study
 
@@ -62,10 +64,21 @@ def record(workspace: Workspace, study: Study) -> pd.DataFrame:
     return with_examples_marked(study.design, frame, planned.values()) if study.kind is Kind.REVIEW else frame
 
 
+def _course(workspace: Workspace, study: Study, everything: pd.DataFrame) -> Course:
+    texts = studies.texts(workspace, study)
+    assert texts
+    task_of = {key: task for task, found in studies.tasks(workspace, study).items() for key in found}
+    given = everything[~everything["check"] & ~everything["excluded"]]
+    answers = given.assign(task=[task_of[key] for key in given["output"]])[["task", "rater"]].drop_duplicates()
+    return course_of(study.design, texts, *studies.layout(workspace, study), answers)
+
+
 @memoized(4)
 def _ratings(workspace: Workspace, study: Study, revision: object) -> StudyRatings:
     everything = record(workspace, study)
     ratings = counted(study, everything, studies.texts(workspace, study), comments.in_study(workspace, study))
+    if study.design.goal:
+        ratings = replace(ratings, course=_course(workspace, study, everything))
     return StudyRatings(study, revision, everything, ratings)
 
 
@@ -94,9 +107,9 @@ def progress(workspace: Workspace, study: Study) -> StudyProgress:
         covered = dict(connection.execute(by_task.where(raters.c.study_id == study.id, ~raters.c.excluded)).all())
         people = connection.execute(query.where(raters.c.study_id == study.id).group_by(raters.c.id)).all()
     target = study.design.raters_per_output or max(1, sum(not excluded for _, excluded, _ in people))
-    return StudyProgress(
-        sum(min(covered.get(task, 0), target) for task in real), target * len(real), {key: n for key, _, n in people}
-    )
+    places = studies.layout(workspace, study)[1] if study.design.twice_every else dict.fromkeys(real, target)
+    done = sum(min(covered.get(task, 0), wanted) for task, wanted in places.items())
+    return StudyProgress(done, sum(places.values()), {key: n for key, _, n in people})
 
 
 def revision(workspace: Workspace, study: Study) -> tuple[object, ...]:

@@ -91,6 +91,10 @@ def _change(workspace: Workspace, rater: Rater, *statements: sa.Executable) -> N
         for statement in statements:
             connection.execute(statement)
         coverage.recount(connection, study, theirs)
+    if study.design.goal:
+        from . import steering  # which loads the statistics, and a rater's worker has no use for them
+
+        steering.steer(workspace, study.id)
 
 
 def erase(workspace: Workspace, rater: Rater) -> None:

@@ -81,7 +81,8 @@ class _Sitting:
 
     def advance(self) -> RaterProgress:
         tasks = studies.tasks(self.workspace, self.study)
-        return assignment.advance(self.connection, self.study, self.rater, tasks, self.now)
+        runs = studies.runs(self.workspace, self.study)
+        return assignment.advance(self.connection, self.study, self.rater, tasks, runs, self.now)
 
     def practice(self, step: Step) -> Screen | None:
         cards, done = self.study.design.recruiting.practice, max(step.practised, self.rater.practised)

@@ -31,6 +31,9 @@ def record_local_url(workspace: Workspace, url: str) -> None:
         workspace.db.prefer(_LOCAL_URL, url)
 
 
+def base_url(workspace: Workspace) -> str:
+    return str(public_url(workspace) or workspace.db.preference(_LOCAL_URL) or "http://localhost:8501")
+
+
 def scores_link(workspace: Workspace, evaluation_id: str) -> str:
-    base = public_url(workspace) or workspace.db.preference(_LOCAL_URL) or "http://localhost:8501"
-    return f"{base}/scores?e={evaluation_id}"
+    return f"{base_url(workspace)}/scores?e={evaluation_id}"

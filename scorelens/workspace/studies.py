@@ -4,6 +4,7 @@ import secrets
 import time
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
+from itertools import groupby
 from typing import Any
 
 import msgspec
@@ -13,16 +14,20 @@ from scorelens.metrics import Dataset, Dimension, InputError, memoized
 from scorelens.storage import codec, tables
 from scorelens.storage.tables import new_id, outputs, raters, ratings, studies
 from scorelens.studies.design import Design
-from scorelens.studies.plan import PlannedOutput, plan
+from scorelens.studies.places import Cards, places_now, usual_places
+from scorelens.studies.plan import PlannedOutput, by_task, is_only_check, plan, run_of
 from scorelens.studies.recruiting import Recruiting
 from scorelens.studies.study import Kind, Study
 
+from . import coverage
 from .core import Workspace
 from .names import require_name
 
 KEPT_OPEN = 16
 # Each task's outputs, by id.
 Tasks = Mapping[int, Mapping[str, PlannedOutput]]
+# For each task, the tasks of its document that one rater gets in turn.
+Runs = Mapping[int, range]
 
 
 def new_token() -> str:
@@ -100,6 +105,10 @@ def create(
     planned = plan(dataset, design)
     with workspace.db.write() as connection:
         insert_study(connection, study, dataset, planned)
+        if design.goal or design.twice_every:
+            every = by_task(planned)
+            usual = usual_places(dataset, design, every)
+            coverage.set_places(connection, study, places_now(design, every, usual, dataset.systems, {}))
     return study
 
 
@@ -128,6 +137,30 @@ def _tasks(workspace: Workspace, study_id: str, revision: int) -> Tasks:
 
 def tasks(workspace: Workspace, study: Study) -> Tasks:
     return _tasks(workspace, study.id, study.revision)
+
+
+@memoized(KEPT_OPEN)
+def layout(workspace: Workspace, study: Study) -> tuple[Cards, dict[int, int]]:
+    """Give the outputs of each card, and the usual places of each real one."""
+    dataset = texts(workspace, study)
+    assert dataset
+    cards = {task: list(found.values()) for task, found in tasks(workspace, study).items()}
+    return cards, usual_places(dataset, study.design, cards)
+
+
+@memoized(KEPT_OPEN)
+def _runs(workspace: Workspace, study: Study) -> Runs:
+    dataset, found = texts(workspace, study), dict[int, range]()
+    assert dataset
+    real = {task: card.values() for task, card in tasks(workspace, study).items() if not is_only_check(card.values())}
+    for _, members in groupby(real, lambda task: run_of(dataset, study.design, real[task])):
+        numbers = list(members)
+        found |= dict.fromkeys(numbers, range(numbers[0], numbers[-1] + 1))
+    return found
+
+
+def runs(workspace: Workspace, study: Study) -> Runs:
+    return _runs(workspace, study) if study.design.whole_documents else {}
 
 
 def _count_ratings(connection: sa.Connection, study_id: str) -> int:
@@ -180,13 +213,20 @@ def rename(workspace: Workspace, study_id: str, name: str) -> None:
     _update(workspace, study_id, name=require_name(name))
 
 
+def store_closed(connection: sa.Connection, study_id: str, closed: bool) -> None:
+    connection.execute(studies.update().where(studies.c.id == study_id).values(closed=closed))
+
+
 def set_closed(workspace: Workspace, study_id: str, closed: bool) -> None:
-    _update(workspace, study_id, closed=closed)
+    with workspace.db.write() as connection:
+        store_closed(connection, study_id, closed)
 
 
-def set_join_link(workspace: Workspace, study_id: str, wanted: bool) -> None:
-    """Make a new link for a whole class, or revoke it."""
-    _update(workspace, study_id, join_token=new_token() if wanted else None)
+def set_join_link(workspace: Workspace, study_id: str, wanted: bool) -> str | None:
+    """Make a new link for a whole class, and return its token, or revoke it."""
+    token = new_token() if wanted else None
+    _update(workspace, study_id, join_token=token)
+    return token
 
 
 def delete(workspace: Workspace, study_id: str) -> None:

@@ -84,7 +84,7 @@ def test_exports_of_other_tools():
     old_ragas = load({"question": "q", "contexts": ["c"], "answer": "a", "ground_truths": ["g"], "faithfulness": 0.5})
     assert (old_ragas.items[0].references, old_ragas.outputs["run"][0]) == (
         ("g",),
-        ("a", ("c",), None, None, (("faithfulness", 0.5),), None, None),
+        ("a", ("c",), None, None, (("faithfulness", 0.5),), None, None, None),
     )
     alpaca = read(json.dumps([{"dataset": "d", "instruction": "i", "output": "o", "generator": "g"}]), "run.json")
     assert (alpaca.items[0].source, outputs(alpaca)) == ("i", {"g": ["o"]})

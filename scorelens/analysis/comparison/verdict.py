@@ -146,11 +146,19 @@ class Verdict:
 
         return items_that_could_overturn(self.measure, ahead, behind, sign, is_still_ahead)
 
+    def is_in_doubt(self, ahead: str, behind: str) -> bool:
+        """Tell whether outputs that are missing could put the two the other way round."""
+        return self._items_in_doubt(ahead, behind) > 0
+
+    def is_ahead(self, system: str, other: str) -> bool:
+        """Tell whether the system would beat the other, if these were the only two."""
+        estimate = self.difference(system, other)
+        is_clear = estimate.p is not None and estimate.p < LEVEL
+        return is_clear and self.measure.sign * (estimate.value or 0) > 0 and not self.is_in_doubt(system, other)
+
     def beats(self, system: str, other: str) -> bool:
         """The two must be one of the pairs that are tested."""
-        estimate = self.difference(system, other)
-        is_ahead = self.measure.sign * (estimate.value or 0) > 0
-        return is_ahead and self._is_significant(estimate) and not self._items_in_doubt(system, other)
+        return self._is_significant(self.difference(system, other)) and self.is_ahead(system, other)
 
     def _pair(self, a: str, b: str) -> Pair:
         estimate = self.difference(b, a)
@@ -329,7 +337,9 @@ class Verdict:
                 "items as well as from the systems."
             )
         test = self.procedure.test
-        if test and not set(self.methods) <= set(_METHODS_OF_TESTS[test]):
+        if test and Method.SEQUENCE in self.methods:
+            notes.append(f"{TESTS[test].capitalize()} needs a number of items that was fixed in advance.")
+        elif test and not set(self.methods) <= set(_METHODS_OF_TESTS[test]):
             other = next(method for method in self.methods if method not in _METHODS_OF_TESTS[test])
             notes.append(f"{TESTS[test].capitalize()} is for sums over paired items, so this uses the {other}.")
         return notes

@@ -37,10 +37,12 @@ def log_strengths(wins: Floats, start: Floats | None = None) -> Floats:
 
 
 class VoteRanking:
-    """`votes` is as Ratings.votes gives them. A tie is half a win for each system."""
+    """`votes` is as Ratings.votes gives them. A tie is half a win for each system. Where some system would have no
+    strength, a ranking that `ranks_all` adds one tie to every pair."""
 
-    def __init__(self, votes: pd.DataFrame) -> None:
+    def __init__(self, votes: pd.DataFrame, ranks_all: bool = False) -> None:
         self.votes = votes
+        self._ranks_all = ranks_all
         self.systems: list[str] = sorted({*votes["left"].unique(), *votes["right"].unique()})
         if len(self.systems) > MAX_SYSTEMS:
             raise InputError(
@@ -82,6 +84,19 @@ class VoteRanking:
         wins, ties, losses = (int(table[cell]) for table in self._outcomes)
         return wins, ties, losses
 
+    def by_item(self, system: str, opponent: str) -> tuple[Floats, Floats]:
+        """Count the system's wins over the opponent, and their meetings, for each of `item_ids`."""
+        ours, theirs = (self.systems.index(name) if name in self.systems else -1 for name in (system, opponent))
+        on_left = (self._left == ours) & (self._right == theirs)
+        on_right = (self._left == theirs) & (self._right == ours)
+        wins = on_left * self._share + on_right * (1 - self._share)
+        return np.bincount(self._items, wins).astype(float), np.bincount(self._items, on_left | on_right).astype(float)
+
+    @cached_property
+    def _added_ties(self) -> Floats:
+        are_needed = self._ranks_all and self._groups("strong").max() > 0
+        return (1 - np.eye(len(self.systems))) * (0.5 if are_needed else 0)
+
     def _groups(self, connection: str) -> NDArray[np.intp]:
         _, groups = library("scipy.sparse.csgraph").connected_components(self.wins > 0, connection=connection)
         return np.asarray(groups)
@@ -90,6 +105,8 @@ class VoteRanking:
     def _ranked(self) -> NDArray[np.intp]:
         """Strengths exist only among systems that each have a chain of wins or ties to every other. These are the
         largest such group."""
+        if self._added_ties.any():
+            return np.arange(len(self.systems))
         groups = self._groups("strong")
         members = np.flatnonzero(groups == np.bincount(groups).argmax())
         return members if len(members) > 1 else members[:0]
@@ -98,7 +115,7 @@ class VoteRanking:
     def strengths(self) -> Floats:
         strengths = np.full(len(self.systems), np.nan)
         if len(ranked := self._ranked):
-            strengths[ranked] = log_strengths(self.wins[np.ix_(ranked, ranked)][None])[0]
+            strengths[ranked] = log_strengths((self.wins + self._added_ties)[np.ix_(ranked, ranked)][None])[0]
         return strengths
 
     def strengths_under(self, weights: Floats) -> Floats:
@@ -113,7 +130,7 @@ class VoteRanking:
         wins_by_item = library("scipy.sparse").csr_array((shares, (np.tile(self._items, 2), cells)), shape=shape)
         step = max(1, _CELLS // size**2)
         for start in range(0, len(weights), step):
-            wins = (weights[start : start + step] @ wins_by_item).reshape(-1, size, size)
+            wins = (weights[start : start + step] @ wins_by_item).reshape(-1, size, size) + self._added_ties
             wins = wins[:, ranked][:, :, ranked] + _TRACE_OF_A_WIN * (1 - np.eye(len(ranked)))
             strengths[start : start + step, ranked] = log_strengths(wins, self.strengths[ranked])
         return strengths
@@ -127,6 +144,8 @@ class VoteRanking:
 
     @property
     def notes(self) -> list[str]:
+        if self._added_ties.any():
+            return ["Some system has no chain of wins to the others, so the strengths count one more tie in each pair."]
         notes = []
         names = np.array(self.systems)
         if (groups := self._groups("weak")).max() > 0:

@@ -1,5 +1,7 @@
 """Items that belong together, such as the sentences of one document, and are therefore resampled together."""
 
+from collections.abc import Iterable
+
 import numpy as np
 
 from scorelens.metrics import Dataset, Message, flag, memoized, names_a_cluster
@@ -8,14 +10,18 @@ from scorelens.wording import plural
 from .resampling import MIN_UNITS, Labels
 
 
+def numbered(values: Iterable[object]) -> Labels:
+    """Number the values from 0, in order of first appearance."""
+    numbers: dict[object, int] = {}
+    return np.array([numbers.setdefault(value, len(numbers)) for value in values], np.intp)
+
+
 @memoized(4)
 def clusters_of(dataset: Dataset, tag: str | None) -> Labels | None:
     """Number each item's cluster. An item that lacks the tag is a cluster of its own, with all its trials."""
     if tag is None:
         return dataset.trials.item_of_row
-    numbers: dict[object, int] = {}
-    values = (dict(item.tags).get(tag) or (item.name,) for item in dataset.items)
-    return np.array([numbers.setdefault(value, len(numbers)) for value in values])
+    return numbered(dict(item.tags).get(tag) or (item.name,) for item in dataset.items)
 
 
 def _count(dataset: Dataset, tag: str) -> int:

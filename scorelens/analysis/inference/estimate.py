@@ -35,6 +35,7 @@ class Method(StrEnum):
     ORDER_STATISTICS = "order statistics"
     BRADLEY_TERRY = "bootstrap of Bradley-Terry strengths"
     PREDICTION_POWERED = "prediction-powered inference"
+    SEQUENCE = "confidence sequences"
 
     @property
     def resamples(self) -> int:

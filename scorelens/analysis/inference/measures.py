@@ -11,12 +11,14 @@ from scorelens.questions import KINDS
 from scorelens.scoring import Result, Scores
 from scorelens.scoring.results import finite
 
-from .clusters import clusters_of
+from .clusters import clusters_of, numbered
 from .estimate import Interval
 from .measure import Measure
 from .percentile import Percentile
+from .resampling import Labels
 from .strengths import Strengths
 from .summed import BoundedMean, Summed, mean, stats_of_means
+from .watched import WatchedBoundedMean, WatchedMean, WatchedVotes
 
 if TYPE_CHECKING:
     from scorelens.ratings import Ratings
@@ -79,10 +81,17 @@ def of_results(results: Sequence[Result], cluster: str | None = None, whole: Sco
 def _of_votes(ratings: "Ratings", dimension: str, items: Collection[str], shared: dict[str, Any]) -> Strengths:
     from .bradley_terry import VoteRanking  # which loads pandas
 
-    ranking = VoteRanking(ratings.votes(dimension))
+    ranking = VoteRanking(ratings.votes(dimension), ranks_all=ratings.course is not None)
     strengths = dict(zip(ranking.systems, map(finite, ranking.strengths), strict=True))
     scores = [strengths.get(system) for system in shared["systems"]]
-    return Strengths(ranking=ranking, item_ids=list(items), scores=scores, **shared)
+    kind = WatchedVotes if ratings.course else Strengths
+    return kind(ranking=ranking, item_ids=list(items), scores=scores, **shared)
+
+
+def _clusters(ratings: "Ratings", items: Collection[str], dataset: Dataset | None, tag: str | None) -> Labels | None:
+    if ratings.documents and tag is None:
+        return numbered(ratings.documents.get(item, (item,)) for item in items)
+    return clusters_of(dataset, tag) if dataset else None
 
 
 def of_ratings(
@@ -90,6 +99,8 @@ def of_ratings(
 ) -> Measure:
     """Make the measure of one question or, for None, of their average. Its rows are the items of the `dataset`, or
     else those that were rated. An item's ratings are averaged first, so that a resample draws items."""
+    if ratings.course:
+        dataset = dataset or ratings.texts
     items: Collection[str] = dataset.rows if dataset else sorted(ratings.frame["item"].unique())
     rated = ratings.systems
     systems = tuple(system for system in dataset.systems if system in rated) if dataset else tuple(rated)
@@ -105,9 +116,12 @@ def of_ratings(
         "systems": systems,
         "rows": rows,
         "dataset": dataset,
-        "clusters": clusters_of(dataset, cluster) if dataset else None,
+        "clusters": _clusters(ratings, items, dataset, cluster),
         "dimension": name,
     }
+    if ratings.course and dataset:
+        served = np.array([dataset.rows.get(item, -1) for item in ratings.course.order])
+        shared |= {"course": ratings.course, "served": served}
     if kind.is_about_a_pair:
         return _of_votes(ratings, name, items, shared)
     trials = dataset.trials if dataset else Trials()
@@ -116,8 +130,9 @@ def of_ratings(
     shared |= {"stats": stats_of_means(rows, trials), "aggregate": mean}
     points = ratings.scales[example]
     if kind.summary in ("mean", "rate") and len(points) > 1:
-        return BoundedMean(bounds=(points[0], points[-1]), **shared)
-    return Summed(**shared)
+        bounded = WatchedBoundedMean if ratings.course else BoundedMean
+        return bounded(bounds=(points[0], points[-1]), **shared)
+    return WatchedMean(**shared) if ratings.course else Summed(**shared)
 
 
 @memoized(4)

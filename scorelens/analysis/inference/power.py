@@ -2,13 +2,16 @@
 
 import math
 
+import numpy as np
+
 from .estimate import LEVEL, Estimate
+from .sequence import critical_values
 from .yes_no import critical_value
 
 POWER = 0.8
 PEEKING = (
     "Decide on a number, collect that many, and test once. Stopping as soon as a result looks significant makes false "
-    "alarms more likely."
+    "alarms more likely. A study that is set up to compare two systems, or to find the best, may stop at any time."
 )
 
 
@@ -17,9 +20,12 @@ def _standard_errors(comparisons: int) -> float:
     return critical_value(LEVEL / comparisons / 2) + critical_value(1 - POWER)
 
 
-def detectable(spread: float, items: float, comparisons: int = 1) -> float:
+def detectable(spread: float, items: float, comparisons: int = 1, at_any_time: bool = False) -> float:
     """Find the smallest mean difference that so many items show. `spread` is the deviation of their differences."""
-    return _standard_errors(comparisons) * spread / math.sqrt(items)
+    errors = _standard_errors(comparisons)
+    if at_any_time:
+        errors = float(critical_values(np.array([items]), LEVEL / comparisons / 2)[0]) + critical_value(1 - POWER)
+    return errors * spread / math.sqrt(items)
 
 
 def growth_needed(estimate: Estimate, line: float, tail: float, comparisons: int) -> float:

@@ -15,6 +15,7 @@ from .measure import Measure
 from .resampling import MIN_UNITS, Labels, Mask, Units
 from .strengths import Strengths
 from .summed import BoundedMean
+from .watched import WatchedMean
 from .yes_no import critical_value, two_sided_p, wilson
 
 
@@ -164,9 +165,13 @@ class Predicted(Measure):
         return Mean(a.value - b.value, a.influence - b.influence, fewer, bounds, self.clusters)
 
     def score(self, system: str, procedure: Procedure = USUAL) -> Estimate:
+        if isinstance(self.human, WatchedMean):
+            return self.human.with_help_of(self.metric, system, None, procedure)
         return replace(self._mean(system, self._limits).estimate(procedure.tail), p=None)
 
     def difference(self, system: str, baseline: str, procedure: Procedure = USUAL) -> Estimate:
+        if isinstance(self.human, WatchedMean):
+            return self.human.with_help_of(self.metric, system, baseline, procedure)
         return self._difference(system, baseline, self._limits).estimate(procedure.tail)
 
     def gain(self, system: str, baseline: str | None = None) -> float:

@@ -19,7 +19,9 @@ from ..inference.measures import OVERALL, of_ratings
 from ..inference.power import PEEKING, growth_needed
 from ..inference.resampling import MIN_UNITS
 from ..inference.strengths import Strengths
+from ..inference.watched import Watched
 from .label_rates import LabelRate, label_rates, sentence_on
+from .standing import Standing
 
 _HOPELESS = 50  # times the ratings so far
 
@@ -82,8 +84,11 @@ class RatingSummary:
 
     @cached_property
     def standardised(self) -> list[Measure]:
-        """These are the means again, with each rating in standard deviations from its rater's own mean."""
-        normalised = [] if self.counted.frame.empty else self._means_of(self.counted.normalised())
+        """These are the means again, with each rating in standard deviations from its rater's own mean. A study with a
+        goal has none, because who rates which systems changes as it runs."""
+        normalised = (
+            [] if self.counted.frame.empty or self.ratings.course else self._means_of(self.counted.normalised())
+        )
         return [measure for measure in normalised if self.counted.kind(measure.dimension).summary == "mean"]
 
     @cached_property
@@ -123,8 +128,20 @@ class RatingSummary:
         return table.loc[table.sum(axis=1).sort_values(ascending=False, kind="stable").index]
 
     @cached_property
+    def standing(self) -> Standing | None:
+        """This says where a study with a goal stands, once its question has a rating."""
+        course = self.ratings.course
+        if course is None or course.question not in self.counted.dimensions:
+            return None
+        measure = self._measure(self.counted, course.question)
+        assert isinstance(measure, Watched)
+        return Standing(measure, self.verdict(measure))
+
+    @cached_property
     def _headline(self) -> Verdict:
-        """The summary leads with a ranking, or else with the average, or else with the first question."""
+        """The summary leads with a goal's question, a ranking, the average or the first question, in that order."""
+        if self.standing:
+            return self.standing.verdict
         averages = [measure for measure in self.measures if measure.dimension == OVERALL]
         return self.verdict([*self.rankings, *averages, *self.unlabelled_measures][0])
 
@@ -151,6 +168,11 @@ class RatingSummary:
 
     @property
     def sentence(self) -> str:
+        return f"{self.standing.sentence} {self.finding}" if self.standing else self.finding
+
+    @property
+    def finding(self) -> str:
+        """This is the sentence, without where a study with a goal stands."""
         if self.has_only_labels:
             return sentence_on(self.labels)
         verdict = self._headline
@@ -172,7 +194,7 @@ class RatingSummary:
     @property
     def growth_needed(self) -> float | None:
         """So many times the items would settle the leading pair. It is None if that is settled, or has no test."""
-        if self.has_only_labels:
+        if self.has_only_labels or self.ratings.course:
             return None
         verdict = self._headline
         if self._lead is None or self._lead.p is None or verdict.beats(*verdict.order[:2]):
@@ -182,6 +204,8 @@ class RatingSummary:
     @property
     def advice(self) -> str:
         """On collecting more, if the leading pair is not settled."""
+        if self.standing:
+            return " ".join(self.standing.details)
         if (growth := self.growth_needed) is None:
             return ""
         if growth > _HOPELESS:
@@ -207,8 +231,23 @@ class RatingSummary:
         for votes in self.rankings:
             topic = f"{votes.dimension}: " if len(self.rankings) > 1 else ""
             notes += [topic + note for note in self.notes_on(votes)]
-        if self.ratings.texts:
+        notes += [note for note in self.notes_on_method if note not in notes]
+        if self.ratings.texts and (self.cluster or not self.ratings.documents):
             notes += cluster_notes(self.ratings.texts, self.cluster)
+        return notes
+
+    @property
+    def notes_on_method(self) -> list[str]:
+        """These say what follows from the way in which a study served its cards."""
+        notes = []
+        if self.standing:
+            notes += self.standing.measure.notes
+        if self.standing and self.standing.set_aside:
+            notes.append("A system that left has its mean on fewer items. Gaps are on the items that both have.")
+        if self.ratings.documents and not self.cluster:
+            count = len({self.ratings.documents[item] for item in self.counted.frame["item"].unique()})
+            needed = f" An interval needs at least {MIN_UNITS}." if count < MIN_UNITS else ""
+            notes.append(f"Raters got whole documents, so the unit is the document, and there are {count:,}.{needed}")
         return notes
 
     def _means(self) -> list[dict[str, Any]]:
@@ -254,6 +293,8 @@ class RatingSummary:
         }
         document["labels"] = [label.to_dict() for label in self.labels]
         document["comments"] = [comment._asdict() for comment in self.counted.comments]
+        if self.standing:
+            document["standing"] = self.standing.to_dict()
         return document | ({"by_models": self.by_models.to_dict()} if self.by_models else {})
 
     def to_frame(self) -> pd.DataFrame:

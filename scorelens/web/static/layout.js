@@ -11,6 +11,20 @@ function passages(title, texts, kind = "") {
   ])
 }
 
+// The sentences before and after one in its document. `part` is "source" or "text".
+function nearby(output, part) {
+  const side = (isBefore) => {
+    const text = (output?.neighbours ?? []).filter(([offset]) => offset < 0 === isBefore).map((one) => one[part === "source" ? 1 : 2]).join(" ").trim()
+    return text ? [make("div", { className: "nearby" }, make("b", { textContent: isBefore ? "Before" : "After" }), words("div", text))] : []
+  }
+  return [side(true), side(false)]
+}
+
+function inDocument([title, text], output, part) {
+  const [before, after] = nearby(output, part)
+  return title ? [title, ...before, text, ...after] : []
+}
+
 function guide(rubric) {
   const scales = rubric
     .filter((dimension) => dimension.kind === "scale")
@@ -31,12 +45,14 @@ export function layOut(card, rubric, questions, footer, isLettered) {
       title.append(` (${view.querySelectorAll("[data-turn]").length} turns)`)
       return [...passages("Context", output.contexts), title, view]
     }
-    const own = isShownInQuestion ? [title].filter(() => !single) : [title, text]
+    const gap = make("div", { className: "nearby", textContent: "(the sentence to mark)" })
+    let own = inDocument([title, isShownInQuestion ? gap : text], output, "text")
+    if (isShownInQuestion && !output.neighbours?.length) own = single ? [] : [title]
     return [...passages("Context", output.contexts), ...own]
   }
   const asked = (output) => questions.filter((q) => q.output === output.id && !q.other).map((q) => q.element)
   const given = [
-    ...passages("Source or question", card.source ? [card.source] : []),
+    ...inDocument(passages("Source or question", card.source ? [card.source] : []), card.outputs[0], "source"),
     ...passages("Context", card.contexts),
     ...passages("Reference", card.references),
   ]

@@ -1,0 +1,65 @@
+"""A study's goal, and the course that its ratings have taken towards it."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
+from enum import StrEnum
+from typing import NamedTuple
+
+
+class Aim(StrEnum):
+    ESTIMATE = "estimate"
+    COMPARE = "compare"
+    BEST = "best"
+
+
+@dataclass(frozen=True)
+class Goal:
+    """A study with a goal is watched as it runs, on its first question.
+
+    A gap smaller than the `margin` does not matter. For votes, that is a share of wins above one half. The `budget` is
+    in cards. `helper` names the number in the study's texts that narrows the gaps, which is a metric's score.
+    """
+
+    aim: Aim
+    margin: float = 0
+    budget: int | None = None
+    closes: bool = True
+    helper: str | None = None
+
+
+class Unanswered(NamedTuple):
+    """A card that no rater who counts has answered yet."""
+
+    item: str
+    systems: frozenset[str]
+
+
+@dataclass(frozen=True, eq=False)
+class Course:
+    """`order` has the items in the random order in which they are served. `unanswered` goes as far as the ratings have
+    come. `predictions` has the helper's scores of each system, in that order.
+
+    So many cards are `done`, and the study has `planned` cards if no system leaves.
+    """
+
+    goal: Goal
+    question: str
+    systems: tuple[str, ...]
+    order: tuple[str, ...]
+    unanswered: tuple[Unanswered, ...] = ()
+    predictions: Mapping[str, tuple[float, ...]] = field(default_factory=dict)
+    done: int = 0
+    planned: int = 0
+
+    def renamed(self, names: Mapping[str, str]) -> "Course":
+        """Give the systems new names, and leave out those that have none."""
+        unanswered = (
+            Unanswered(item, frozenset(names[system] for system in systems if system in names))
+            for item, systems in self.unanswered
+        )
+        return replace(
+            self,
+            systems=tuple(names[system] for system in self.systems if system in names),
+            unanswered=tuple(unanswered),
+            predictions={names[system]: scores for system, scores in self.predictions.items() if system in names},
+        )
