@@ -1,5 +1,6 @@
 """1,000 simulated raters, each saving a card about every 10 s through the real server, with the Ratings page open and
-BERTScore running. Then the same with guests who send the heaviest Playground texts, and then on Pearmut.
+BERTScore running. Then the same in a study that finds the best system, then with guests who send the heaviest
+Playground texts, and then on Pearmut.
 
 An argument sets the number of raters. Pearmut needs Python 3.12; PEARMUT_PYTHON names one that has it installed.
 """
@@ -15,7 +16,9 @@ from pathlib import Path
 import numpy as np
 from playwright.sync_api import BrowserContext, Page, sync_playwright
 
+from scorelens.course import Aim, Goal
 from scorelens.metrics import SMALL_MODEL, hub
+from scorelens.studies import proposal
 from scorelens.studies.design import Design
 from scorelens.studies.study import Study
 from scorelens.workspace import evaluations, gathered, raters, studies
@@ -67,11 +70,14 @@ def main() -> None:
 
         evaluations.save(server.workspace, "benchmark", dataset, [f"bertscore:model={SMALL_MODEL}"])
         plain, busy = (studies.create(server.workspace, n, dataset.narrow(sample=500), Design()) for n in "ab")
+        searching = proposal.towards(Goal(Aim.BEST), dataset, Design())
+        watched = studies.create(server.workspace, "c", *searching)
         context = launch(playwright).new_context()
         context.set_default_timeout(120_000)
         try:
             scoring, ratings_page = _start_scoring(context, server.start()), context.new_page()
             rows = [["Scorelens", *_run(server, plain, count, ratings_page)]]
+            rows.append(["Scorelens, finding the best", *_run(server, watched, count, ratings_page)])
             done = threading.Event()
             for seed in range(GUESTS):
                 threading.Thread(target=heavy_guest, args=(server.port, seed, done), daemon=True).start()

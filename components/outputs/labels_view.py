@@ -6,7 +6,7 @@ from scorelens.analysis.inference.estimate import DEFAULT_SEED
 from scorelens.analysis.ratings.summary import RatingSummary
 from scorelens.metrics import memoized
 from scorelens.studies.study import Study
-from scorelens.wording import plural
+from scorelens.wording import listing, plural
 from scorelens.workspace import reviews
 
 from ..evaluate import narrowing
@@ -46,6 +46,8 @@ def labels_view(view: EvaluationView) -> None:
         label_table(summary, view.evaluation.id)
     for note in rated.ratings.notes:
         text.note(note)
+    if new := [system for system in view.whole.systems if system not in rated.ratings.systems and review.design.sample]:
+        text.note(f"No output of {listing(new)} counts yet. Go on with the sample to review them.")
     with navigation.next_steps():
         sample_button(view, is_main_action=not summary.measures)
         if again := len({(one.item, one.system) for one in rated.ratings.comments if one.unseen}):

@@ -176,7 +176,7 @@ def output_list(view: EvaluationView, scores: Scores, is_reviewing: bool, with_e
         marked_errors(with_errors, dataset, system, row)
     for place in right:
         with place:
-            review_panel(view.evaluation.id, dataset, system, row, partial(go_to, key, min(at + 1, len(positions) - 1)))
+            review_panel(view.evaluation.id, dataset, system, row)
             others_said(view.evaluation.id, dataset, system, row, but_own=True)
     computed.method(
         "Each output is scored by itself. A system's score on BLEU, chrF or TER is computed from all its outputs "

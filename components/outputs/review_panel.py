@@ -1,7 +1,5 @@
 """The review beside the reader, and what other people said of the output."""
 
-from collections.abc import Callable
-
 import streamlit as st
 
 from scorelens.metrics import Dataset, conversation
@@ -19,10 +17,10 @@ _panel = st.components.v2.component(
     "review",
     html='<link rel="stylesheet" href="rate/review.css"><div class="review"></div>',
     js="""
-        export default function ({ data, parentElement, setTriggerValue }) {
+        export default function ({ data, parentElement }) {
           const root = parentElement.querySelector(".review")
           root.review ??= import(new URL("rate/review.js", location.href)).then(({ mount }) => mount(root))
-          root.review.then((review) => review.open(data, () => setTriggerValue("done", true)))
+          root.review.then((review) => review.open(data))
           return () => root.review.then((review) => root.isConnected || review.unmount())
         }
     """,
@@ -33,12 +31,12 @@ def reviewer() -> str:
     return (kept_choice(_REVIEWER_KEY) or "").strip() or reviews.REVIEWER
 
 
-def review_panel(evaluation_id: str, dataset: Dataset, system: str, row: int, go_on: Callable[[], None]) -> None:
+def review_panel(evaluation_id: str, dataset: Dataset, system: str, row: int) -> None:
     """The panel saves by itself, so no rerun of the page can lose a key."""
     name, (item, output) = reviewer(), dataset.segment(system, row)
     about = {"evaluation": evaluation_id, "item": item.id, "system": system, "reviewer": name}
     turns = len(conversation.as_rated(output.conversation, with_system_prompt=False))
-    _panel(key="review", data={"about": about, "turns": turns, "browser": visitor.tab_name()}, on_done_change=go_on)
+    _panel(key="review", data={"about": about, "turns": turns, "browser": visitor.tab_name()})
     st.text_input(
         "Reviewing as",
         name,

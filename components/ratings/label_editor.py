@@ -21,6 +21,13 @@ from ..shell.toolbar import remember
 
 _MOST_NOTES = 300
 _FEWEST_NOTES = 3
+_SAME = "Mean the same"
+_MERGES = {
+    _SAME: "Every review so far still counts.",
+    "Make a wider label together": (
+        "Outputs that were reviewed before both existed do not count until you check them again."
+    ),
+}
 
 
 def _change(study: Study, dimension: Dimension, edit: label_list.Edit) -> None:
@@ -46,13 +53,17 @@ def _edit(study: Study, dimension: Dimension, label: Label) -> None:
     if st.button("Save", type="primary"):
         _change(study, dimension, partial(label_list.reword, label_id=label.id, name=name, description=description))
     if others := {other.name: other.id for other in dimension.offered if other != label}:
-        with st.container(horizontal=True, vertical_alignment="bottom"):
-            target = st.selectbox("Merge it into", list(others), None, placeholder="Choose a label")
-            merge = st.button(
-                "Merge", disabled=target is None, help="Its outputs get the other label. This cannot be undone."
+        target = st.selectbox("Merge it into", list(others), None, placeholder="Choose a label")
+        why = target and st.radio("The two labels", _MERGES, captions=list(_MERGES.values()), index=None)
+        if target and st.button("Merge", disabled=not why):
+            is_duplicate = why == _SAME
+            _change(
+                study,
+                dimension,
+                partial(label_list.merge, label_id=label.id, into_id=others[target], is_duplicate=is_duplicate),
             )
-        if merge and target:
-            _change(study, dimension, partial(label_list.merge, label_id=label.id, into_id=others[target]))
+        if target:
+            text.note("A merge cannot be undone.")
     if st.button("Remove the label", type="tertiary", help="You can bring it back from the history."):
         _change(study, dimension, partial(label_list.remove, label_id=label.id))
 

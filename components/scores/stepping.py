@@ -35,7 +35,7 @@ def step_through(
     with st.container(key="one_page_of_many"):
         kept = (at - start, lambda row: go_to(key, start + row))
         pick_row(entries(slice(start, start + PAGE)), key, description, 38 + 35 * PAGE, sort_by, labels, kept)
-    with st.container(horizontal=True, vertical_alignment="center", gap="xsmall"):
+    with st.container(horizontal=True, vertical_alignment="center", gap="xsmall", key="stepping"):
         st.button("Previous", shortcut="K", disabled=at == 0, on_click=go_to, args=(key, at - 1), size="small")
         st.button("Next", shortcut="J", disabled=at == count - 1, on_click=go_to, args=(key, at + 1), size="small")
         if pages > 1:

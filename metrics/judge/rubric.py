@@ -8,7 +8,7 @@ from pathlib import Path
 @dataclass(frozen=True, slots=True)
 class Label:
     """One entry of a list that may grow. Answers name it by its `id`, so it can be renamed, `merged_into` another or
-    removed without changing them.
+    removed without changing them. A merged one `is_duplicate` if it meant the same as the other.
 
     A model may have proposed it. For a judge it may have `examples`, as JSON, which are outputs of the `example_items`.
     """
@@ -21,6 +21,7 @@ class Label:
     by_model: bool = False
     examples: str = ""
     example_items: tuple[str, ...] = ()
+    is_duplicate: bool = False
 
     @property
     def is_offered(self) -> bool:

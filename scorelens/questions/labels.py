@@ -43,9 +43,16 @@ def chosen_now(dimension: Dimension, answer: Labelled) -> list[Label]:
     return [label for label in dimension.offered if not parts_of(label, dimension.labels).isdisjoint(answer.chosen)]
 
 
+def _is_known(label: Label, labels: Sequence[Label], seen: Sequence[str]) -> bool:
+    """A merged label is known only where all its parts are, since counting its yeses elsewhere would raise its rate.
+    Of parts that meant the same, one is enough."""
+    merged = [other for other in labels if other.merged_into == label.id]
+    has_seen_it = any(one.id in seen for one in (label, *(other for other in merged if other.is_duplicate)))
+    return has_seen_it and all(other.id in seen or other.is_duplicate for other in merged)
+
+
 def unseen(dimension: Dimension, answer: Labelled) -> list[Label]:
-    """A merged label is known only where all its parts are. Counting its yeses elsewhere would raise its rate."""
-    return [label for label in dimension.offered if not parts_of(label, dimension.labels) <= set(answer.seen)]
+    return [label for label in dimension.offered if not _is_known(label, dimension.labels, answer.seen)]
 
 
 def _record(dimension: Dimension, answer: Answer, shown: Shown) -> Recorded:

@@ -69,12 +69,16 @@ def reword(dimension: Dimension, label_id: str, name: str, description: str) -> 
     return Edited(_with(dimension, new), " ".join(said), (old.name, new.name))
 
 
-def merge(dimension: Dimension, label_id: str, into_id: str) -> Edited:
+def merge(dimension: Dimension, label_id: str, into_id: str, is_duplicate: bool = False) -> Edited:
     """The judge's examples were of the narrower label, so they are dropped."""
     label, target = _found(dimension, label_id), _found(dimension, into_id)
     if label == target:
         raise InputError("Choose another label to merge it into.")
-    moved = [replace(one, merged_into=into_id) for one in dimension.labels if label_id in (one.id, one.merged_into)]
+    moved = [
+        replace(one, merged_into=into_id, is_duplicate=is_duplicate and (one is label or one.is_duplicate))
+        for one in dimension.labels
+        if label_id in (one.id, one.merged_into)
+    ]
     merged = _with(dimension, *moved, replace(target, examples="", example_items=()))
     return Edited(merged, f'Merged "{label.name}" into "{target.name}".', (label.name, target.name))
 

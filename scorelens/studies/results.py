@@ -42,7 +42,7 @@ def _on_examples(everything: pd.DataFrame) -> list[str]:
     if not (examples := int(latest.groupby("output")["example"].all().sum())):
         return []
     return [
-        f"The rates leave out {plural(examples, 'reviewed output')}, which serve as examples only. An output counts if "
+        f"The rates leave out {plural(examples, 'reviewed output')}, kept only for examples. An output counts if "
         "it is in the random sample, and every one before it there is reviewed too."
     ]
 

@@ -101,6 +101,7 @@ def test_forty_conversations_by_keyboard_through_a_restart_to_a_rule(serve, visi
     choose(page, "Label", "handed over")
     click(page, "Rename or merge")
     choose(page, "Merge it into", "tool error")
+    page.get_by_text("Make a wider label together").click()
     click(page, "Merge")
     page.get_by_role("button", name=re.compile(r"Check \d+ outputs? again")).click()
     sees(page, "To check again:")
@@ -232,3 +233,23 @@ def test_a_judge_takes_over_a_label_and_colleagues_label_by_link(serve, visit, j
     click(page, "An evaluation", "tab")
     click(page, "Save as an evaluation")
     sees(page, "A selection of 1 of the 24 items")
+
+
+def test_quick_keys_wait_for_the_next_output_and_a_reload_keeps_a_note(serve, visit):
+    server = serve()
+    small_evaluation(server)
+    page = visit(f"{server.start().url}/segments?outputs.mode=Review")
+    first = in_view(page)
+    page.keyboard.type("lwrong\nlrude\n2j2j120nA note, 1j\nj1nTyped just before a reload", delay=15)
+    expect(page.get_by_role("textbox", name="Note")).to_have_value("Typed just before a reload")
+    page.keyboard.type("!")
+    page.on("dialog", lambda dialog: dialog.accept())
+    page.reload()
+
+    def saved():
+        comments = scorelens.ratings("study:texts review", workspace=server.workspace).ratings.comments
+        return [(one.labels, one.note) for one in comments], comments[0].item
+
+    expected = [("wrong",), ("rude",), ("wrong", "rude"), (), ("wrong",)]
+    notes = ["", "", "", "A note, 1j", "Typed just before a reload!"]
+    becomes(saved, (list(zip(expected, notes, strict=True)), first.split()[0]), 15)

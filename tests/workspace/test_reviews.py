@@ -4,6 +4,7 @@ import io
 import json
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
+from functools import partial
 
 import pandas as pd
 import pytest
@@ -13,7 +14,7 @@ import scorelens
 from scorelens.analysis.decisions.rules import Requirement, Rule
 from scorelens.cli import main
 from scorelens.metrics import InputError, propose_groups
-from scorelens.reports.files import ratings_frame, record_frame, to_csv
+from scorelens.reports.files import comments_frame, ratings_frame, record_frame, to_csv
 from scorelens.studies import label_list
 from scorelens.workspace import Workspace, evaluations, labelling, reviews
 from tests.reviewing import Reviewer
@@ -58,6 +59,14 @@ def test_an_output_that_was_reviewed_before_a_label_existed_is_unknown_for_it(re
     for item in sample[:6]:
         reviewer.review(item)
     assert reviewer.rates() == {"late": (0.2, 10)}
+
+
+def test_merging_a_late_duplicate_costs_no_reviews(reviewer):
+    given = {0: ["wrong"], 1: ["wrong"], 9: ["wrnog"]}
+    for position, item in enumerate(reviewer.draw(10)):
+        reviewer.review(item, *given.get(position, []))
+    reviewer.change(partial(label_list.merge, is_duplicate=True), "wrnog", "wrong")
+    assert reviewer.rates() == {"wrong": (0.3, 10)}
 
 
 def test_a_merged_label_is_known_only_where_all_its_parts_are(reviewer):
@@ -227,3 +236,14 @@ def test_a_raters_card_never_has_a_judges_examples(reviewer, workspace):
     labelling.teach_judge(workspace, reviewer.study, "labels", reviewer.labels["rude"])
     (shown,) = reviewer.study.design.rubric_for_raters
     assert shown.labels == (replace(reviewer.labels["rude"], examples="", example_items=()),)
+
+
+def test_the_export_of_notes_is_not_read_back_as_rates(reviewer, tmp_path):
+    sample = reviewer.draw(10)
+    for item in (sample[0], sample[5]):
+        reviewer.review(item, "rude")
+    notes = comments_frame(scorelens.load_ratings("study:log review", workspace=reviewer.workspace))
+    assert dict(zip(notes["id"], notes["example"], strict=True)) == {sample[0]: False, sample[5]: True}
+    (tmp_path / "notes.csv").write_text(to_csv(notes))
+    with pytest.raises(InputError, match="picked by hand"):
+        scorelens.load_ratings(tmp_path / "notes.csv")

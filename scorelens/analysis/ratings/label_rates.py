@@ -7,7 +7,7 @@ from typing import Any
 
 from scorelens.metrics import Label
 from scorelens.ratings import Ratings
-from scorelens.wording import spoken
+from scorelens.wording import plural, spoken
 
 from ..inference.estimate import Estimate
 from ..inference.measure import Measure
@@ -70,7 +70,9 @@ def sentence_on(listed: Sequence[LabelRate]) -> str:
         return "No output that counts has a label so far."
     by_rate = sorted(first.rates.items(), key=lambda pair: -(pair[1].value or 0))
     if len(by_rate) == 1:
-        return f'The most common label is "{first.label.name}", on {_written(by_rate[0][1])} of outputs.'
+        ((system, rate),) = by_rate
+        outputs = f"{plural(rate.items, 'output')} of {system}" if system else plural(rate.items, "output")
+        return f'The most common label is "{first.label.name}", on {_written(rate)} of {outputs}.'
     ends = [f"{_written(rate)} for {system}" for system, rate in (by_rate[0], by_rate[-1])]
     rates = spoken(ends) if len(by_rate) == 2 else f"from {ends[0]} down to {ends[1]}"
     return f'The most common label is "{first.label.name}". Its rate is {rates}.'

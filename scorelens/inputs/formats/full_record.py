@@ -2,6 +2,7 @@
 
 import json
 
+from scorelens.metrics import InputError
 from scorelens.ratings import NO_RATING
 from scorelens.wording import listing
 
@@ -9,6 +10,7 @@ from ..file import File
 from .format import Format, Records
 
 _COLUMNS = ("item", "system", "check", "output", "rater", "excluded", "dimension", "revision", "value", "latest")
+_OF_A_REVIEWS_NOTES = ("id", "system", "rater", "note", "turn", "example")
 
 
 def _is_true(cell: object) -> bool:
@@ -23,6 +25,12 @@ def _systems(cell: str) -> list[str]:
 
 
 def _read(file: File) -> Records:
+    if not file.records_with(*_COLUMNS) and file.records_with(*_OF_A_REVIEWS_NOTES):
+        raise InputError(
+            "These are a review's notes. They include outputs that were picked by hand, so their rates "
+            "would be biased. "
+            'Read the export "Ratings" or "Full record" instead.'
+        )
     record = [{str(name).lower(): cell for name, cell in row.items()} for row in file.records_with(*_COLUMNS)]
     record = [row for row in record if any(row.values()) and row.get("scale") != NO_RATING]
     rows = [
@@ -43,7 +51,7 @@ FORMATS = (
         "full-record",
         "a study's full record",
         "What the study counts: each latest answer, without attention checks, excluded raters and a review's examples.",
-        lambda file: file.records_with(*_COLUMNS),
+        lambda file: file.records_with(*_COLUMNS) or file.records_with(*_OF_A_REVIEWS_NOTES),
         _read,
         "ratings",
     ),

@@ -61,7 +61,8 @@ export function cardView(screen, drafts, take) {
   const primary = button(isPractice ? "See the feedback" : isRound ? "Send" : "Save and next", () => save("next"), "primary")
   const actions = make("div", { className: "actions" }, ...(movesFreely ? [back, skip] : []), primary)
   const ownKeys = [...new Set(rubric.map((dimension) => KINDS[dimension.kind].keys))].join(" · ")
-  const keys = make("div", { className: "keys", textContent: `Keys: ${ownKeys} · 0 cannot judge · ↑ ↓ move between questions · Enter saves · B back · S skip` })
+  const unsure = rubric.every((dimension) => dimension.kind === "labels") ? "" : " · 0 cannot judge"
+  const keys = make("div", { className: "keys", textContent: `Keys: ${ownKeys}${unsure} · ↑ ↓ move between questions · Enter saves · B back · S skip` })
   keys.hidden = isRound
   const heading = screen.title ?? `${isPractice ? "Practice" : "Card"} ${card.position + 1} of ${screen.others_share ? "up to " : ""}${screen.total}`
   const element = make(

@@ -2,7 +2,8 @@
 
 import { changed, make, toggle, words } from "./dom.js"
 
-export const keys = "1 to 9 tick a label · N none of these"
+// As in a review, 0 says that nothing is wrong. "Cannot judge" has no key here.
+export const keys = "1 to 9 tick a label · 0 or N none of these"
 
 export function draw({ dimension, given }) {
   const offered = dimension.labels.filter((label) => !label.merged_into && !label.is_removed)
@@ -34,7 +35,7 @@ export function draw({ dimension, given }) {
     controls: [make("div", { className: "choices" }, ...rows), make("div", { className: "row" }, none, unsure)],
     answer: () => answer,
     press: (key) => {
-      const target = { n: none, 0: unsure }[key] ?? (/^[1-9]$/.test(key) && boxes[key - 1])
+      const target = { n: none, 0: none }[key] ?? (/^[1-9]$/.test(key) && boxes[key - 1])
       if (!target) return
       target.click()
       return dimension.several && boxes.includes(target) ? "handled" : "answered"

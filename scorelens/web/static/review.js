@@ -4,12 +4,13 @@
 import { Refusal, sendTo } from "./connection.js"
 import { button, make, toggle, words } from "./dom.js"
 
-const TYPING_PAUSE_MS = 1000
+const NOTE_EVERY_MS = 1000
+const MOVE_PATIENCE_MS = 5000
+const MOVES = { k: 0, j: 1, 0: 1 } // the place of each key's button under the list
 const KEYS = "1 to 9 tick a label · 0 done and next · L new label · N note · Esc leaves a box · ↑ ↓ scroll"
 
 let queue = Promise.resolve()
 let unsaved = 0
-window.addEventListener("beforeunload", (event) => unsaved && event.preventDefault())
 
 // Streamlit has shortcuts of its own, and cannot see that the focus is in a box in here.
 function keepKeys(box, onEnter) {
@@ -27,18 +28,19 @@ function keepKeys(box, onEnter) {
 
 function progressText({ reviewed, sample, sample_left }) {
   const all = `${reviewed.toLocaleString("en")} reviewed`
-  return sample ? `${all}. ${sample - sample_left} of ${sample} in the sample.` : `${all}.`
+  const next = sample_left ? "" : " Its rates are under Labels."
+  return sample ? `${all}. ${sample - sample_left} of ${sample} in the sample.${next}` : `${all}.`
 }
 
-// `about` names the output. `goOn` opens the next one.
-function panel(about, turns, browser, goOn) {
+// `about` names the output. `onDone` is called when it is finished with a click.
+function panel(about, turns, browser, onDone) {
   let state = null
   let typing = null
   let noteSent = ""
   const status = make("div", { className: "status", role: "status" })
   const progress = make("div", { className: "progress" })
   const list = make("div", { className: "labels" })
-  const done = toggle("No fault", () => finish())
+  const done = toggle("No fault", onDone)
   const names = make("datalist", { id: "label-names" })
   const newLabel = make("input", { type: "text", maxLength: 60, placeholder: "New label", ariaLabel: "New label", dir: "auto" })
   const note = make("textarea", { rows: 4, maxLength: 2000, placeholder: "Note", ariaLabel: "Note", dir: "auto" })
@@ -54,7 +56,7 @@ function panel(about, turns, browser, goOn) {
     return Object.assign(row, { ariaPressed: label.is_chosen, title: label.description })
   }
   const show = (next) => {
-    if (!state && !note.value) note.value = next.note
+    if (!state) note.value = [next.note, note.value].filter(Boolean).join("\n") // typing may have begun
     if (!state && !turn.value) turn.value = next.turn ?? ""
     if (!state) window.dispatchEvent(new CustomEvent("scorelens:show-turn", { detail: next.turn }))
     if (next.note !== noteSent && note.value.trim() === noteSent) note.value = next.note // someone else's was added
@@ -108,18 +110,13 @@ function panel(about, turns, browser, goOn) {
     newLabel.blur()
     if (name) send(() => ({ new_label: name }))
   }
-  const finish = () => {
-    send(() => ({ confirm: true }))
-    goOn()
-  }
 
   keepKeys(newLabel, addLabel)
   keepKeys(note, () => note.blur())
   keepKeys(turn, () => turn.blur())
   note.oninput = () => {
     if (typing === null) unsaved += 1
-    clearTimeout(typing)
-    typing = setTimeout(saveNote, TYPING_PAUSE_MS)
+    typing ??= setTimeout(saveNote, NOTE_EVERY_MS)
     say("Saving…", "unsaved")
   }
   note.onblur = saveNote
@@ -129,47 +126,89 @@ function panel(about, turns, browser, goOn) {
   const keys = make("div", { className: "keys", textContent: KEYS })
   return {
     element: make("section", { ariaLabel: "Review" }, progress, status, list, adding, done, note, turnRow, keys),
-    close: saveNote,
+    saveNote,
+    warn: (text) => say(text, "problem"),
+    // Types a key that was held back into the box that has the focus, if one has.
+    type: (key) => {
+      const box = [note, newLabel].find((one) => one.matches(":focus"))
+      if (box && key.length === 1) box.value += key
+      if (box && key === "Backspace") box.value = box.value.slice(0, -1)
+      box?.dispatchEvent(key === "Enter" || key === "Escape" ? new KeyboardEvent("keydown", { key }) : new Event("input"))
+      return Boolean(box)
+    },
     pointAt: (number) => {
       turn.value = number
       saveTurn()
     },
     press: (key) => {
       if (/^[1-9]$/.test(key)) tick(key - 1)
-      else if (key === "0") finish()
+      else if (key === "0") send(() => ({ confirm: true }))
       else if (key === "l") newLabel.focus()
       else if (key === "n") note.focus()
-      else return false
+      else return key in MOVES
       return true
     },
   }
 }
 
-// Returns `open`, which shows an output, and `unmount`.
+const isTyping = (target) =>
+  target.closest?.("input:not([type=radio], [type=checkbox], [aria-expanded=false]), textarea, select, [role=dialog]")
+
+// Returns `open`, which shows an output, and `unmount`. While the next output is on its way, keys are held back for it.
 export function mount(root) {
   const over = new AbortController()
   let shown = null
+  let held = null
+  let patience = null
+  const giveUp = () => {
+    shown.warn(`The next output did not open.${held.length ? " The keys that you pressed since then were ignored." : ""}`)
+    held = null
+  }
+  const move = (key) => {
+    const target = document.querySelectorAll(".st-key-stepping button")[MOVES[key]]
+    if (!target || target.disabled) return
+    held = []
+    patience = setTimeout(giveUp, MOVE_PATIENCE_MS)
+    target.click()
+  }
+  const press = (key) => {
+    if (held) return held.push(key)
+    const name = key.toLowerCase()
+    if (shown.type(key) || !shown.press(name)) return false
+    if (name in MOVES) move(name)
+    return true
+  }
   const onKey = (event) => {
-    const target = event.composedPath()[0]
-    const isElsewhere = target.closest?.("input:not([type=radio], [type=checkbox]), textarea, select, [role=dialog]")
-    if (isElsewhere || event.repeat || event.ctrlKey || event.metaKey || event.altKey) return
-    if (!shown?.press(/^Digit(\d)$/.exec(event.code)?.[1] ?? event.key.toLowerCase())) return
+    const hasModifier = event.ctrlKey || event.metaKey || event.altKey
+    if (!shown || isTyping(event.composedPath()[0]) || hasModifier || (event.repeat && !/^[jk]$/.test(event.key))) return
+    const digit = !held && /^Digit(\d)$/.exec(event.code)?.[1]
+    if (!(event.repeat && held) && !press(digit || event.key)) return
     event.preventDefault()
     event.stopPropagation()
   }
-  document.addEventListener("keydown", onKey, { signal: over.signal, capture: true })
+  const beforeUnload = (event) => {
+    shown?.saveNote()
+    if (unsaved) event.preventDefault()
+  }
+  window.addEventListener("keydown", onKey, { signal: over.signal, capture: true })
+  window.addEventListener("beforeunload", beforeUnload, { signal: over.signal })
   window.addEventListener("scorelens:point-at-turn", ({ detail }) => shown?.pointAt(detail), { signal: over.signal })
   return {
-    open: ({ about, turns, browser }, goOn) => {
+    open: ({ about, turns, browser }) => {
       const name = JSON.stringify(about)
       if (shown?.name === name) return
-      shown?.close()
-      shown = { ...panel(about, turns, browser, goOn), name }
+      shown?.saveNote()
+      shown = { ...panel(about, turns, browser, () => press("0")), name }
       root.dataset.output = `${about.item} ${about.system}`
       root.replaceChildren(shown.element)
+      const keys = held ?? []
+      clearTimeout(patience)
+      held = null
+      keys.forEach(press)
     },
     unmount: () => {
-      shown?.close()
+      shown?.saveNote()
+      clearTimeout(patience)
       over.abort()
     },
   }
