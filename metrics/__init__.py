@@ -3,7 +3,7 @@
 if __name__ != "scorelens.metrics":  # a second name would mean a second registry, and errors that nothing catches
     raise ImportError("Import this package as scorelens.metrics.")
 
-from . import plugins
+from . import plugins, verification
 from .agents.activity import is_error
 from .agents.reliability import TrialsScorer
 from .core import conversation, explanation, text
@@ -40,6 +40,7 @@ from .core.scorer import (
     installed_version,
     ratio,
 )
+from .core.shown import Shown
 from .core.spec import Spec
 from .core.trials import RepeatedTrials, Trials
 from .judge.endpoint import NO_JUDGE, Endpoint
@@ -47,12 +48,12 @@ from .judge.grouping import Group, propose_groups
 from .judge.prompts import Prompt
 from .judge.rubric import PASS, PRESETS, STANDARD_RUBRIC, Dimension, Label
 from .judge.scorers import Judge, written_for_a_judge
-from .models import hub
+from .models import comet_process, hub
 from .models.bertscore import SMALL_MODEL
 from .overlap import wordnet
 from .overlap.counting import compile_ahead
 from .overlap.meteor import NO_WORDNET
-from .own.column import PERCENTILES
+from .own.column import COLUMN_MARK, PERCENTILES
 from .own.column_names import higher_is_better, is_expense, names_a_cluster
 from .registry import REGISTRY, available, counted, fitting, headlines, one_per_family, parse, variants
 from .retrieval.claims import claims, is_yes_or_no
@@ -60,6 +61,7 @@ from .retrieval.claims import claims, is_yes_or_no
 __all__ = [
     "ASSISTANT",
     "BLOCK_ROWS",
+    "COLUMN_MARK",
     "NO_ANSWER",
     "NO_JUDGE",
     "NO_WORDNET",
@@ -105,6 +107,7 @@ __all__ = [
     "ScorelensError",
     "Scorer",
     "Segment",
+    "Shown",
     "Spec",
     "Trials",
     "TrialsScorer",
@@ -114,6 +117,7 @@ __all__ = [
     "Value",
     "available",
     "claims",
+    "comet_process",
     "compile_ahead",
     "conversation",
     "counted",
@@ -140,6 +144,7 @@ __all__ = [
     "require_known",
     "text",
     "variants",
+    "verification",
     "wordnet",
     "written_for_a_judge",
 ]  # fmt: skip

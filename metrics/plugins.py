@@ -30,6 +30,7 @@ def metric(
     higher_is_better: bool | None = True,
     percent: bool = False,
     costly: bool = False,
+    from_sums: Function | None = None,
 ) -> Callable[[F], F]: ...
 def metric(
     function: F | None = None,
@@ -40,6 +41,7 @@ def metric(
     higher_is_better: bool | None = True,
     percent: bool = False,
     costly: bool = False,
+    from_sums: Function | None = None,
 ) -> F | Callable[[F], F]:
     """Make the decorated function a metric, under its own name or `name`. A system's score is the mean of its rows.
 
@@ -47,6 +49,9 @@ def metric(
     `relevant`, `logprobs`, `tags` and `numbers`. Other parameters are the metric's options. It returns a number, None
     for n/a, or a pair of that and a reason. `percent` says that it is on 0-100. A `costly` function runs only when it
     is chosen, and its results are stored until its file changes.
+
+    For a corpus metric, the function returns a dict of counts instead of a number. `from_sums` takes those counts by
+    name, summed over any rows, and gives their score.
     """
 
     def decorate(function: F) -> F:
@@ -56,7 +61,7 @@ def metric(
                 f'A metric\'s name can contain only letters, digits, "_" and "-", so it cannot be "{chosen}".'
             )
         scale = Scale(PERCENT.range if percent else "as returned", higher_is_better, percent)
-        register(declare(function, chosen, label or chosen, scale, costly))
+        register(declare(function, chosen, label or chosen, scale, costly, from_sums))
         return function
 
     return decorate(function) if function else decorate

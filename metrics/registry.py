@@ -17,12 +17,15 @@ from .own.column_names import higher_is_better
 
 # A module here that defines METRICS, one line each.
 _MODULES = (
+    "overlap.error_rate",
+    "overlap.sari",
     "overlap.bleu",
     "overlap.chrf",
     "overlap.ter",
     "overlap.rouge",
     "overlap.meteor",
     "models.bertscore",
+    "models.comet",
     "models.perplexity",
     "answers.short",
     "answers.labels",

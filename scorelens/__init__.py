@@ -22,6 +22,7 @@ from scorelens.api import (
     slices,
     study,
     trust,
+    verify,
 )
 from scorelens.metrics import VERSION, InputError, ScorelensError, UnavailableError, plugins
 from scorelens.settings import Settings
@@ -33,4 +34,5 @@ __all__ = [
     "InputError", "ScorelensError", "Settings", "UnavailableError", "Workspace",
     "agreement", "backup", "check", "compare", "correlate", "diagnose", "estimate", "judges", "load", "load_ratings",
     "metric", "ratings", "report", "reset_key", "restore", "retrieval", "saved", "score", "slices", "study", "trust",
+    "verify",
 ]  # fmt: skip

@@ -5,6 +5,8 @@ from dataclasses import dataclass, field, replace
 from enum import StrEnum
 from typing import NamedTuple
 
+WATCHED = ", watched as it ran"  # ends a scale in an export
+
 
 class Aim(StrEnum):
     ESTIMATE = "estimate"
@@ -39,17 +41,19 @@ class Course:
     """`order` has the items in the random order in which they are served. `unanswered` goes as far as the ratings have
     come. `predictions` has the helper's scores of each system, in that order.
 
-    So many cards are `done`, and the study has `planned` cards if no system leaves.
+    So many cards are `done`. If no system leaves, the study has `planned` cards, and `untouched` ones that no one has
+    answered yet. Of ratings in a file, nothing is known but that their study was watched.
     """
 
-    goal: Goal
-    question: str
-    systems: tuple[str, ...]
-    order: tuple[str, ...]
+    goal: Goal = Goal(Aim.ESTIMATE)
+    question: str = ""
+    systems: tuple[str, ...] = ()
+    order: tuple[str, ...] = ()
     unanswered: tuple[Unanswered, ...] = ()
     predictions: Mapping[str, tuple[float, ...]] = field(default_factory=dict)
     done: int = 0
     planned: int = 0
+    untouched: int = 0
 
     def renamed(self, names: Mapping[str, str]) -> "Course":
         """Give the systems new names, and leave out those that have none."""

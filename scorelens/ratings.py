@@ -5,12 +5,12 @@ from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import TYPE_CHECKING, NamedTuple
 
-from scorelens.course import Course
-from scorelens.metrics import Dataset, Dimension, Floats, InputError, Label, Output, digest, library, memoized
+from scorelens.course import WATCHED, Course
+from scorelens.metrics import Dataset, Dimension, Floats, InputError, Label, Output, Shown, digest, library, memoized
 from scorelens.questions import KINDS, QuestionKind, mqm_weights
 from scorelens.questions.spans import spans_in
 from scorelens.votes import PAIR, from_both_sides, from_ratings
-from scorelens.wording import listing
+from scorelens.wording import listing, plural
 
 if TYPE_CHECKING:  # `import scorelens` loads this module, and pandas would slow it
     import pandas as pd
@@ -76,7 +76,7 @@ class Comment(NamedTuple):
 
 
 @dataclass(frozen=True, eq=False)
-class Ratings:
+class Ratings(Shown):
     """A row per rating and system. Systems that gave the same text for an item share an `output` and its
     ratings. `scales` has every point of each dimension's scale, used or not. `reading` is as in Dataset.
     `texts` is what the raters saw, if that is known, and a study here knows the `seed` that drew their items and what
@@ -107,6 +107,23 @@ class Ratings:
     is_random_sample: bool = False
     course: Course | None = None
     documents: Mapping[str, str] = field(default_factory=dict)
+
+    @property
+    def in_brief(self) -> str:
+        return f"{plural(self.count, 'rating')} by {plural(len(self.raters), 'rater')}, on {listing(self.dimensions)}"
+
+    def to_frame(self) -> "pd.DataFrame":
+        """Give a row for each rating and system."""
+        return self.frame.copy()
+
+    def comments_on(self, dataset: Dataset) -> dict[tuple[str, str], str]:
+        """Join what people wrote about each item and system, under the names that the systems have in `dataset`."""
+        names = same_systems(self.texts, dataset) if self.texts else {system: system for system in dataset.systems}
+        said: dict[tuple[str, str], list[str]] = {}
+        for one in (one for one in self.comments if one.system in names and (one.note or one.labels)):
+            words = "; ".join(filter(None, [one.note, *one.labels]))
+            said.setdefault((one.item, names[one.system]), []).append(f"{one.rater}: {words}")
+        return {key: "\n".join(lines) for key, lines in said.items()}
 
     @property
     def labels(self) -> list[Label]:
@@ -207,7 +224,7 @@ class Ratings:
         """As exports state it, and the importer reads it."""
         points, better = self.scales[dimension], "lower" if dimension in self.lower_is_better else "higher"
         kind = "" if self.kind(dimension) is KINDS["scale"] else f"{self.kind(dimension).label.lower()}: "
-        return f"{kind}{points[0]:.15g} to {points[-1]:.15g}, {better} is better"
+        return f"{kind}{points[0]:.15g} to {points[-1]:.15g}, {better} is better{WATCHED if self.course else ''}"
 
     def kind(self, dimension: str) -> QuestionKind:
         return KINDS[self.kinds.get(dimension, "scale")]

@@ -19,11 +19,11 @@ list of paths, a DataFrame or a list of dicts. `Metrics` is one [METRIC string](
 _TABLES = "to_dict to_frame"
 # Beside its fields, the members of each type that programs use.
 _TYPES: dict[type, str] = {
-    results.Dataset: "systems narrow take",
+    results.Dataset: "systems narrow take to_frame",
     results.Item: "",
     results.Output: "",
     results.Scores: f"results notes macro_average rows_frame {_TABLES}",
-    results.Result: "metric score n rows details notes",
+    results.Result: "metric score n rows details overview notes",
     results.Comparison: f"pairs notes {_TABLES}",
     results.Pair: "significant",
     results.Decision: f"verdict sentence exit_code require {_TABLES}",
@@ -41,6 +41,8 @@ _TYPES: dict[type, str] = {
     results.Trust: "sentence kappa raters_kappa confusion position_bias length_bias systems spearman worst",
     results.Estimate: "low high",
     results.Endpoint: "",
+    results.Verification: "agrees to_dict",
+    results.Verified: "",
     results.NewStudy: "to_dict",
     results.Saved: "to_dict",
     results.SavedEvaluation: "",
@@ -96,7 +98,8 @@ def reference() -> str:
                 "## Classes",
                 *classes,
                 "## Results",
-                "These types are in `scorelens.results`.",
+                "These types are in `scorelens.results`. In a notebook, a result shows as a sentence and a table, and "
+                "`plot(name=None)` draws it with Plotly, for the first metric or question unless you name another.",
                 *types,
             ]
         )

@@ -13,6 +13,7 @@ from scorelens.analysis.judges.trust import Trust
 from scorelens.analysis.rag.diagnosis import Diagnosis
 from scorelens.analysis.ratings.agreement import Agreement, DimensionAgreement
 from scorelens.analysis.ratings.summary import RatingSummary
+from scorelens.analysis.verifying import Verification, Verified
 from scorelens.api.stored import Saved, SavedEvaluation, SavedStudy
 from scorelens.api.studying import NewStudy
 from scorelens.metrics import Dataset, Endpoint, Item, Output
@@ -45,5 +46,5 @@ __all__ = [
     "Slice",
     "Slices",
     "Trust",
-    "Trusts",
+    "Trusts", "Verification", "Verified",
 ]  # fmt: skip

@@ -1,6 +1,7 @@
 """Numbers and lists as they appear in sentences and tables."""
 
 import math
+import re
 from collections.abc import Sequence
 
 from scorelens.metrics import Scale
@@ -79,3 +80,8 @@ def duration(seconds: float) -> str:
     if seconds < 90:
         return plural(max(1, round(seconds)), "second")
     return plural(round(seconds / 60), "minute") if seconds < 5400 else plural(round(seconds / 3600), "hour")
+
+
+def slug(text: str) -> str:
+    """Make a name that is safe in a file's name and in a LaTeX label."""
+    return re.sub(r"[^a-z0-9]+", "-", text.lower().replace("'", "").replace("+", "p")).strip("-") or "unnamed"

@@ -2,10 +2,13 @@ import gc
 import os
 import shutil
 import subprocess
+import sys
 import tempfile
 import uuid
 from contextlib import closing
 from glob import glob
+from pathlib import Path
+from types import SimpleNamespace
 
 import hypothesis
 import pytest
@@ -16,6 +19,7 @@ from playwright.sync_api import sync_playwright
 import scorelens
 from scorelens import Settings, Workspace
 from scorelens.cli import main
+from scorelens.metrics import comet_process
 from tests.server import CHROMIUM, SHARED, free_port, launch
 
 pytest_plugins = ["tests.judge_mock"]
@@ -153,3 +157,18 @@ def browser():
         pytest.skip("Chromium is not on PATH; set CHROMIUM to its location")
     with sync_playwright() as playwright:
         yield launch(playwright)
+
+
+@pytest.fixture(scope="session")
+def comet(tmp_path_factory):
+    """COMET's real library, in an environment beside the tests' own, and a folder with two tiny checkpoints."""
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("XDG_DATA_HOME", str(Path(sys.prefix, "data")))
+        try:
+            comet_process.set_up()
+        except scorelens.ScorelensError as error:
+            pytest.skip(str(error))
+        python = Path(comet_process.interpreter())
+    folder = tmp_path_factory.mktemp("comet")
+    subprocess.run([python, "-I", Path(__file__).with_name("metrics") / "comet_checkpoint.py", folder], check=True)
+    return SimpleNamespace(python=python, folder=folder)

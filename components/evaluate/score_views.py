@@ -20,6 +20,7 @@ from scorelens.workspace.evaluations import Evaluation
 
 from ..scores.metric_picker import display
 from ..scores.scoring import Scoring
+from ..scores.verify_view import offer_to_verify
 from ..shell import charts, computed, navigation, text, visitor
 from ..shell.choices import choose, kept_choice, parameter
 from . import narrowing
@@ -188,6 +189,17 @@ def closer_look(view: EvaluationView, comparison: Comparison) -> None:
             "The spread of the scores of each system's outputs",
         )
     _details(measure)
+    _overview(measure)
+
+
+def _overview(measure: Measure) -> None:
+    results = {result.system: result for result in measure.results if result.n}
+    if not next(iter(results.values())).has_overview:
+        return
+    table = choose("System", results, "scores:overview").overview
+    if table and table.rows:
+        text.note(f"{table.title}:")
+        text.grid(Grid.plain(table.columns, table.rows, labels=2))
 
 
 def offer_extraction(view: EvaluationView, scores: Scores) -> None:
@@ -210,6 +222,7 @@ def small_print(comparison: Comparison) -> None:
     )
     computed.notes([*scores.notes, *scores.dataset.notes])
     computed.signatures([*signatures(comparison), *scores.row_signatures])
+    offer_to_verify(scores)
 
 
 def warn_of_gaps(scores: Scores) -> None:

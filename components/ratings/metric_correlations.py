@@ -159,6 +159,11 @@ def _verdict(scores: Scores, ratings: Ratings) -> tuple[Correlations, Ranking]:
         "compares values, Spearman ranks and Kendall pairs. Pairwise accuracy is the share of pairs ordered as people "
         "do."
     )
+    computed.method(
+        "WMT ranks metrics by two more measures. For systems, soft accuracy asks whether the metric is as sure of each "
+        "pair as people are. For items, accuracy with ties also rewards calling a tie where people do. The gap that "
+        "counts as a tie is fitted on these same ratings, so that figure is a little optimistic."
+    )
     return found, ranking
 
 

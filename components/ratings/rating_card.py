@@ -48,5 +48,8 @@ def preview(dataset: Dataset, design: Design) -> None:
     """The first card of the study that this would be. Nothing is stored."""
     planned = plan(dataset, design)
     card = blank_card(design, dataset, {str(k): output for k, output in enumerate(planned) if output.task == 0}, "")
-    screen = Screen(design.guidelines, "", "", design.rubric, card, len({output.task for output in planned}))
+    cards = len({output.task for output in planned})
+    screen = Screen(
+        design.guidelines, "", "", design.rubric, card, min(cards, (design.goal and design.goal.budget) or cards)
+    )
     _preview(key="preview", data=msgspec.to_builtins(screen))

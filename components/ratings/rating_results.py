@@ -168,7 +168,7 @@ def results_view(rated: StudyRatings, evaluation: Evaluation | None) -> None:
             counts = f"{plural(ratings.count, 'rating')} of {plural(ratings.outputs, 'output')}"
             text.note(f"This rests on {counts} by {plural(len(ratings.raters), 'rater')}.", width="content")
             navigation.link("Which metric", "Which metric agrees with them?", study=rated.study.id)
-        if texts and not ratings.documents:
+        if texts and (cluster or not (ratings.documents or summary.standing)):
             clusters(view_id, texts, cluster)
         if summary.advice and (is_open or summary.standing):
             text.callout(summary.advice)

@@ -67,8 +67,8 @@ def chart(standing: Standing) -> None:
         return
     with slot:
         charts.show(figure, "ratings:narrowing", "How the intervals have narrowed, and when systems left")
-        left = (f"{system} after {standing.left_after(system):,}" for system in standing.set_aside)
-        leaving = f" Systems fell behind after so many items: {', '.join(left)}." if standing.set_aside else ""
+        left = [f"{system} after {plural(standing.left_after(system), 'item')}" for system in standing.set_aside]
+        leaving = f" These fell behind: {', '.join(left)}." if left else ""
         text.note(f"Each band is a 95% interval that holds at every look. The dotted lines are your margin.{leaving}")
     computed.method(
         "Items are served in a random order, and two systems are compared on the items that both have. You may look at "
@@ -85,6 +85,8 @@ def progress(study: Study, cards: int) -> None:
     assert study.design.goal
     standing, budget = steering.standing(visitor.workspace(), study), study.design.goal.budget
     closed = " The study is closed." if study.closed else ""
+    if study.closed and not (standing and (standing.is_settled or not standing.cards_left)):
+        closed = " The study is closed, so reopen it below to go on."
     text.lead((standing.sentence if standing else "Not yet. No card is rated so far.") + closed)
     spent = f"{cards:,} of the budget's {plural(budget, 'card')}" if budget else plural(cards, "card")
     text.note(" ".join([f"Raters have saved {spent}.", *(standing.details if standing else [])]))

@@ -86,8 +86,10 @@ def _export(findings: Findings) -> None:
     key += [findings.correlations and findings.correlations.coefficient]
     latex, markdown, files, prose, command = st.tabs(["LaTeX", "Markdown", "Report and files", "Methods", "Reproduce"])
     with latex:
+        if st.toggle("Intervals beside the scores"):
+            as_latex = "\n".join(map(to_latex, findings.grids(_unrounded(), with_room_for_intervals=True)))
         st.code(as_latex, language="latex", height=340)
-        download("LaTeX table", "table.tex", key, lambda: as_latex)
+        download("LaTeX table", "table.tex", [key, as_latex], lambda: as_latex)
     with markdown:
         st.code(as_markdown, language=None, height=340)
         download("Markdown table", "table.md", key, lambda: as_markdown)
@@ -96,6 +98,9 @@ def _export(findings: Findings) -> None:
     with prose:
         st.code(methods.paragraph, language=None, wrap_lines=True)
         st.code(methods.bibtex, language=None, height=200)
+        with st.container(horizontal=True):
+            download("Methods in LaTeX", "methods.tex", key, lambda: methods.latex + "\n")
+            download("BibTeX", "references.bib", key, lambda: methods.bibtex)
     with command:
         text.plain("The download has the selected texts and ratings, and this command as reproduce.sh.")
         if findings.decision is not None:

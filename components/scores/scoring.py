@@ -7,7 +7,7 @@ from functools import partial
 
 import streamlit as st
 
-from scorelens.metrics import NO_JUDGE, NO_WORDNET, SMALL_MODEL, Dataset, Engine, Spec, hub, wordnet
+from scorelens.metrics import NO_JUDGE, NO_WORDNET, SMALL_MODEL, Dataset, Engine, Spec, comet_process, hub, wordnet
 from scorelens.scoring import Job, Scores, score_by
 from scorelens.wording import duration, listing, plural
 
@@ -67,6 +67,7 @@ def _progress(running: Sequence[Job], key: str) -> None:
     for number, job in enumerate(running):
         progress = job.progress
         state = "downloading the model" if job.missing_model else "starting"
+        state = "installing its environment, which takes a few minutes" if job.is_setting_up else state
         if progress:
             state = f"{progress.done:,} of {progress.total:,}"
             state += f", about {duration(progress.seconds_left)} left" if progress.seconds_left else ""
@@ -88,6 +89,9 @@ def _question(job: Job) -> tuple[str, str]:
     label, amount = job.spec.label, job.proposal or 0
     if job.error == NO_JUDGE:
         return f"{label} needs a judge: a language model behind an address that you give.", ""
+    if job.error == comet_process.NO_COMET:
+        needs = "COMET needs a Python environment of its own, which takes a few minutes and several GB to install."
+        return needs, "Set up COMET" if visitor.is_owner() else ""
     if job.error:
         return f"{label}: {job.error}", "Resume" if job.cancel.is_set() else "Try again"
     if job.results:

@@ -10,15 +10,20 @@ import streamlit as st
 from scorelens.analysis.inference.measure import Measure
 from scorelens.metrics import Floats
 from scorelens.metrics import explanation as blocks
-from scorelens.reports.figures import ACCENT, figure, guide, label, marker, rows_axis, rows_height
+from scorelens.reports.figures import ACCENT, COLUMN_PIXELS, figure, guide, label, marker, rows_axis, rows_height
 from scorelens.reports.grid import Display
+from scorelens.wording import slug
 
 _CONFIG = {"displaylogo": False, "modeBarButtons": [["toImage", "resetScale2d"]]}
 _BLUES = [[0, "#F2F7FC"], [1, "#08519C"]]
 
 
 def show(chart: go.Figure, key: str, description: str, **options: Any) -> Any:
-    return st.plotly_chart(chart, key=key, config=_CONFIG, alt=description, **options)
+    """Its camera button saves it as SVG, at a width whose type is still legible in one column of a paper."""
+    saving = {"format": "svg", "filename": slug(description), "width": COLUMN_PIXELS}
+    return st.plotly_chart(
+        chart, key=key, config=_CONFIG | {"toImageButtonOptions": saving}, alt=description, **options
+    )
 
 
 def columns_axis(names: Sequence[str]) -> dict[str, Any]:

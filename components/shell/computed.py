@@ -17,6 +17,7 @@ class _Contents:
     methods: list[str] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
     signatures: list[str] = field(default_factory=list)
+    verify: Callable[[], None] | None = None
     drawings: list[Callable[[], None]] = field(default_factory=list)
 
 
@@ -41,6 +42,11 @@ def signatures(lines: Iterable[str]) -> None:
     _contents().signatures.extend(lines)
 
 
+def verify_with(draw: Callable[[], None]) -> None:
+    """Add the button that checks the signatures' claim."""
+    _contents().verify = draw
+
+
 def drawing(draw: Callable[[], None]) -> None:
     """Add formulas or a table."""
     _contents().drawings.append(draw)
@@ -61,3 +67,5 @@ def fold() -> None:
         if contents.signatures:
             text.note("A signature holds every setting. Report it beside the number.")
             st.code("\n".join(dict.fromkeys(contents.signatures)), language=None, wrap_lines=True)
+        if contents.verify:
+            contents.verify()

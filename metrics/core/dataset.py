@@ -11,19 +11,24 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from operator import attrgetter
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from .conversation import Call, Turns, is_one_exchange, opening
 from .errors import InputError
+from .lazy import library
 from .memo import memoized
 from .message import Message, flag
+from .shown import Shown
 from .trials import RepeatedTrials, Trials
 
 # The reference of a question that has no answer, as in SQuAD 2.0.
 NO_ANSWER = "<no answer>"
+if TYPE_CHECKING:
+    import pandas as pd
+
 BLOCK_ROWS = 512  # are hashed, counted and cached together
 
 
@@ -133,8 +138,18 @@ def _block_digests(rows: Sequence[Item] | Sequence[Output]) -> dict[str, list[st
     return {name: [digest(column[k : k + BLOCK_ROWS]) for k in starts] for name, column in columns.items()}
 
 
+def _as_row(item: Item, system: str, output: Output) -> dict[str, object]:
+    """A tag or a number that has the name of another column gets a word after it."""
+    row: dict[str, object] = {"id": item.name, "system": system, "trial": output.trial, "source": item.source}
+    row |= {f"reference {k + 1}" if k else "reference": text for k, text in enumerate(item.references)}
+    row |= {"output": output.text, "contexts": output.contexts, "ranking": output.ranking, "turns": output.turns}
+    for kind, named in (("tag", item.tags), ("number", output.numbers)):
+        row |= {f"{name} ({kind})" if name in row else name: value for name, value in named}
+    return row
+
+
 @dataclass(frozen=True, eq=False)
-class Dataset:
+class Dataset(Shown):
     """Items, and for each system one output per item, in the same order.
 
     `reasoning` is what a system wrote before its answer, by system and item id; no metric sees it. `reading` says
@@ -158,6 +173,24 @@ class Dataset:
     remembered: Mapping[str, str] = field(default_factory=dict)
     reference_choice: str = ""
     own_items: Mapping[str, frozenset[str]] = field(default_factory=dict)
+
+    @property
+    def in_brief(self) -> str:
+        return f"{self.item_count:,} items, with the outputs of {', '.join(self.systems)}"
+
+    def to_frame(self) -> "pd.DataFrame":
+        """Give a row for each system and item, with its texts, tags and uploaded numbers."""
+        rows = [
+            _as_row(item, system, output)
+            for system, own in self.outputs.items()
+            for item, output, has in zip(self.items, own, self.has_item(system), strict=True)
+            if has
+        ]
+        frame: pd.DataFrame = library("pandas").DataFrame(rows)
+        return frame.dropna(axis="columns", how="all")
+
+    def _preview(self) -> "pd.DataFrame":
+        return self.take(range(min(len(self.items), 3))).to_frame()
 
     @property
     def systems(self) -> tuple[str, ...]:

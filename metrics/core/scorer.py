@@ -12,7 +12,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from .dataset import Dataset, Segment
-from .explanation import Explanation
+from .explanation import Explanation, Table
 
 VERSION = "0.3.0"
 
@@ -106,6 +106,7 @@ class Scorer(ABC):
     unscaled: ClassVar[tuple[str, ...]] = ()  # the details that are not on the score's scale
     also_reads: tuple[str, ...] = ()  # fields of Item and Output, beyond those that the metric needs
     percentile: float | None = None  # if the corpus score is the value that this share of the rows is below
+    equals = ""  # the library whose numbers these are, where Scorelens does the counting itself
     width: int
 
     def __init__(self, metric: str, settings: Settings, dataset: Dataset) -> None:
@@ -156,6 +157,10 @@ class Scorer(ABC):
             for name, value in self.details(totals).items()
             if not isinstance(value, list)
         ]
+
+    def overview(self, segments: Sequence[Segment]) -> Table | None:
+        """Sum up what the segments have in common, beyond their score."""
+        return None
 
     def corpus_notes(self, totals: Floats) -> list[str]:
         return []

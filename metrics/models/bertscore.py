@@ -56,6 +56,7 @@ class BertScorer(MeanScorer):
     libraries = ("bert-score", *neural.LIBRARIES)
     parts = ("f", "precision", "recall")
     batch = 64
+    equals = "bert-score"
 
     @staticmethod
     def _language(settings: Settings, dataset: Dataset) -> str:

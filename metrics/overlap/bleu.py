@@ -53,6 +53,7 @@ class BleuScorer(Scorer):
         self.order = len(self.weights)
         self.uniform = bool(np.ptp(self.weights) == 0)
         self.width = 2 + 2 * self.order
+        self.equals = "nltk" if self.nltk else "sacrebleu" if self.uniform else ""
 
     def signature(self) -> str:
         return self._signature(effective_order=False)
@@ -60,9 +61,12 @@ class BleuScorer(Scorer):
     def row_signature(self) -> str:
         return self._signature(effective_order=True)
 
-    def _signature(self, effective_order: bool) -> str:
+    def library(self, effective_order: bool) -> BLEU:
         settings = (self.tokenizer.lowercase, False, self.tokenizer.name, self.smooth, self.smooth_value)
-        library = BLEU(*settings, effective_order=effective_order)
+        return BLEU(*settings, max_ngram_order=self.order, effective_order=effective_order)
+
+    def _signature(self, effective_order: bool) -> str:
+        library = self.library(effective_order)
         extras = [f"order:{self.order}"]
         extras += [] if self.uniform else ["weights:" + "/".join(f"{w:.10g}" for w in self.weights)]
         extras += [f"smooth_value:{self.smooth_value}"] if round(self.smooth_value, 2) != self.smooth_value else []

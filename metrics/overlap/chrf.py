@@ -61,6 +61,7 @@ class ChrfScorer(Scorer):
         whole = self.settings.whole
         self.library = CHRF(whole("char_order"), whole("word_order"), whole("beta"), self.settings.flag("lowercase"))
         self.width = 3 * self.library.order
+        self.equals = "sacrebleu"
         self._words = Vocabulary(self.library._remove_punctuation)
 
     def signature(self) -> str:

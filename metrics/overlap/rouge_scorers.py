@@ -38,6 +38,7 @@ PairCounter = Callable[[str, str], tuple[float, int, int]]
 
 MAX_SKIP_BIGRAMS = 500_000
 MAX_LCS_CELLS = 50_000_000
+_IN_ROUGE_SCORE = ("rouge1", "rouge2", "rougeL", "rougeLsum")
 _RECALL = {Mark.MATCH: "recalled", Mark.MISS: "missed, or not in the reference"}
 
 
@@ -68,6 +69,9 @@ class RougeScorer(MeanScorer):
         self.words = partial(_words, ascii_only=ascii_only)
         self.tokens = partial(_tokens, ascii_only=ascii_only, stem=stem)
         self.vocabulary = _vocabulary(dataset, ascii_only, stem)
+        if self.metric in _IN_ROUGE_SCORE and self.beta == 1 and self.settings["references"] == "best":
+            is_split_alike = ascii_only and self.settings.get("sentences") != "split"
+            self.equals = "rouge-score" if is_split_alike else "rouge-score-on-our-tokens"
 
     @abstractmethod
     def tally(self, segments: Sequence[Segment]) -> Floats:

@@ -29,6 +29,7 @@ class TerScorer(Scorer):
         asian = self.script in ("zh", "char")
         self.library = TER(flag("normalized") or asian, flag("no_punct"), asian, flag("case_sensitive"))
         self._vocabulary = Vocabulary()
+        self.equals = "" if self.script == "char" else "sacrebleu"
 
     def signature(self) -> str:
         return library_signature(self.library) + ("|split:char" if self.script == "char" else "")

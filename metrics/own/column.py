@@ -13,6 +13,7 @@ from . import column_names
 
 DIRECTIONS = {"yes": True, "no": False, "none": None}
 PERCENTILES = {"median": 0.5, "p90": 0.9, "p95": 0.95, "p99": 0.99}
+COLUMN_MARK = " (column)"
 _METRIC_NAME = re.compile(
     r"(bleu|chrf|rouge|meteor|bert.?score|perplexity|distinct|self.bleu|n?dcg|[pr]@)|"
     r"(ter|em|exact.match|(token.|macro.)?f1|accuracy|length(.ratio)?|contains|overlap|faithfulness|mrr|map|"
@@ -25,7 +26,7 @@ def _label(settings: Settings) -> str:
     """A column is marked as one only if it could be taken for a metric that Scorelens computes."""
     name, summary = settings.text("name"), settings.text("summary")
     if _METRIC_NAME.match(name):
-        name += " (column)"
+        name += COLUMN_MARK
     return f"{summary} {name}" if summary in PERCENTILES else name
 
 

@@ -1,6 +1,6 @@
 """The Python interface. The command is a thin layer over it."""
 
-from .analyses import agreement, compare, correlate, diagnose, ratings, slices
+from .analyses import agreement, compare, correlate, diagnose, ratings, slices, verify
 from .deciding import check
 from .judging import estimate, judges, trust
 from .loading import load, load_ratings, source
@@ -12,5 +12,5 @@ from .studying import study
 __all__ = [
     "RETRIEVAL_METRICS", "agreement", "backup", "check", "compare", "correlate", "diagnose", "estimate", "judges",
     "load", "load_ratings", "ratings", "report", "reset_key", "restore", "retrieval", "saved", "score", "slices",
-    "source", "study", "trust",
+    "source", "study", "trust", "verify",
 ]  # fmt: skip

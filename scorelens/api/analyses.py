@@ -3,21 +3,23 @@
 from collections.abc import Mapping
 from dataclasses import fields
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, Unpack
 
+from scorelens.analysis import verifying
 from scorelens.analysis.comparison.comparison import Comparison
 from scorelens.analysis.comparison.slices import Slices
 from scorelens.analysis.inference.estimate import DEFAULT_SEED, NO_TEST_GIVEN
 from scorelens.analysis.rag import diagnosis, flagging
 from scorelens.analysis.rag.diagnosis import Diagnosis, Thresholds
+from scorelens.analysis.verifying import Verification
 from scorelens.metrics import Dataset, InputError, require_known
 from scorelens.ratings import Ratings
 from scorelens.scoring import Scores
 from scorelens.workspace import Workspace
 
-from .keywords import check_keywords
+from .keywords import check_keywords, passes_on_to
 from .loading import STUDY, Tabular, load, load_ratings, names_stored, study_ratings
-from .scoring import Metrics, loaded, score, scored, specs_of
+from .scoring import Metrics, ScoringOptions, loaded, score, scored, specs_of
 
 if TYPE_CHECKING:
     from scorelens.analysis.judges.correlation import Correlations
@@ -29,6 +31,7 @@ def as_ratings(data: "Ratings | Tabular", workspace: Workspace | None) -> "Ratin
     return data if isinstance(data, Ratings) else load_ratings(data, workspace=workspace)
 
 
+@passes_on_to(score)
 def compare(
     data: "Scores | Dataset | Tabular | None" = None,
     metrics: Metrics = None,
@@ -38,7 +41,7 @@ def compare(
     test: str = NO_TEST_GIVEN,
     seed: int = DEFAULT_SEED,
     cluster: str | None = None,
-    **options: Any,
+    **options: Unpack[ScoringOptions],
 ) -> Comparison:
     """Test systems against a baseline, or all pairs. Systems that share no items get an unpaired test.
 
@@ -51,6 +54,11 @@ def compare(
     if len(scores.dataset.systems) < 2:
         raise InputError("A comparison needs at least two systems, and this input has one.")
     return Comparison.of(scores, rated, baseline, test, seed)
+
+
+def verify(scores: Scores, *, sample: int | None = None) -> Verification:
+    """Recompute the scores with sacrebleu, rouge-score and bert-score: every output, or a `sample` of about so many."""
+    return verifying.verify(scores, sample)
 
 
 def agreement(
@@ -78,6 +86,7 @@ def ratings(
     return RatingSummary(as_ratings(ratings, workspace), seed, cluster)
 
 
+@passes_on_to(score)
 def correlate(
     data: "Scores | Dataset | Tabular | None" = None,
     metrics: Metrics = None,
@@ -86,7 +95,7 @@ def correlate(
     coefficient: str = "spearman",
     seed: int = DEFAULT_SEED,
     cluster: str | None = None,
-    **options: Any,
+    **options: Unpack[ScoringOptions],
 ) -> "Correlations":
     """Measure how well each metric tracks each question's ratings. `coefficient` ranks them and gets intervals."""
     from scorelens.analysis.judges.correlation import Correlations
@@ -96,8 +105,13 @@ def correlate(
     return Correlations.of(scored(data, metrics, options, cluster), rated, coefficient, seed)
 
 
+@passes_on_to(score)
 def slices(
-    data: "Scores | Dataset | Tabular | None" = None, metrics: Metrics = None, *, tag: str | None = None, **options: Any
+    data: "Scores | Dataset | Tabular | None" = None,
+    metrics: Metrics = None,
+    *,
+    tag: str | None = None,
+    **options: Unpack[ScoringOptions],
 ) -> Slices:
     """Score each system for each value of a tag or, without one, for up to five groups of items by length.
 
@@ -124,13 +138,14 @@ def _labels(dataset: Dataset, given: "str | Ratings", workspace: Workspace | Non
     return flagging.column_labels(dataset, given)
 
 
+@passes_on_to(score)
 def diagnose(
     data: "Scores | Dataset | Tabular | None" = None,
     metrics: Metrics = None,
     *,
     thresholds: Mapping[str, float] | None = None,
     fit_to: "str | Ratings | None" = None,
-    **options: Any,
+    **options: Unpack[ScoringOptions],
 ) -> Diagnosis:
     """Sort a RAG system's questions by the first stage that failed.
 

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import replace
 from functools import partial
-from typing import Any
+from typing import Any, Unpack
 
 from scorelens.analysis.decisions.decision import Decision
 from scorelens.analysis.decisions.examining import Examination
@@ -15,9 +15,9 @@ from scorelens.scoring import Scores
 from scorelens.workspace import Workspace
 
 from .analyses import as_ratings
-from .keywords import check_keywords, keywords_of, warn_unused
+from .keywords import check_keywords, keywords_of, passes_on_to, warn_unused
 from .loading import SAVED, Tabular, load, names_stored
-from .scoring import loaded, score, score_specs, specs_of
+from .scoring import RunningOptions, loaded, score, score_specs, specs_of
 
 Limits = Mapping[str, float] | Iterable[tuple[str, float]]
 
@@ -110,6 +110,7 @@ def rule_to_use(given: Rule, saved: Rule | None) -> Rule:
     return given
 
 
+@passes_on_to(score)
 def check(
     data: "Scores | Dataset | Tabular | None" = None,
     *,
@@ -124,7 +125,7 @@ def check(
     seed: int = DEFAULT_SEED,
     cluster: str | None = None,
     test: str = NO_TEST_GIVEN,
-    **options: Any,
+    **options: Unpack[RunningOptions],
 ) -> Decision:
     """Decide whether each system but the baseline may ship: pass, fail or undecided. In a test, call `.require()`.
 
@@ -142,6 +143,6 @@ def check(
     dataset, options = loaded(data.dataset if isinstance(data, Scores) else data, options)
     specs_of(workspace, (), options.pop("plugins", ()))
     warn_unused([name for name in options if name not in keywords_of(score_specs)], "a check only scores what it needs")
-    options = {name: value for name, value in options.items() if name in keywords_of(score_specs)}
+    running: dict[str, Any] = {name: value for name, value in options.items() if name in keywords_of(score_specs)}
     procedure = Procedure.stated(seed, test)
-    return examine(workspace, dataset, rule, chosen, rated, procedure, partial(score_specs, **options)).decision()
+    return examine(workspace, dataset, rule, chosen, rated, procedure, partial(score_specs, **running)).decision()

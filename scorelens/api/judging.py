@@ -2,7 +2,7 @@
 
 import warnings
 from pathlib import PurePath
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Unpack
 
 from scorelens.analysis.inference.estimate import DEFAULT_SEED
 from scorelens.analysis.judges.human_scores import HumanScores, require_enough
@@ -12,9 +12,9 @@ from scorelens.scoring import Scores
 from scorelens.workspace import Workspace
 
 from .analyses import as_ratings
-from .keywords import check_keywords
+from .keywords import check_keywords, passes_on_to
 from .loading import STUDY, Tabular, load
-from .scoring import Metrics, loaded, score, scored, specs_of
+from .scoring import Metrics, ScoringOptions, loaded, score, scored, specs_of
 
 if TYPE_CHECKING:
     from scorelens.analysis.judges.panel import Trusts
@@ -68,6 +68,7 @@ def _one_dimension(ratings: Ratings, dimension: str | None) -> str:
     return dimension or ratings.dimensions[0]
 
 
+@passes_on_to(score)
 def trust(
     data: "Dataset | Tabular | None" = None,
     metrics: Metrics = None,
@@ -78,7 +79,7 @@ def trust(
     question: str = "",
     seed: int = DEFAULT_SEED,
     cluster: str | None = None,
-    **options: Any,
+    **options: Unpack[ScoringOptions],
 ) -> "Trusts":
     """Compare judges with people's ratings on one question, which `dimension` names.
 
@@ -126,6 +127,7 @@ def with_questions(metrics: Metrics, ratings: Ratings, dimension: str | None, wo
     return [_on_the_question(spec, ratings, _one_dimension(ratings, dimension)).name for spec in specs]
 
 
+@passes_on_to(score)
 def estimate(
     data: "Scores | Dataset | Tabular | None" = None,
     metrics: Metrics = None,
@@ -133,7 +135,7 @@ def estimate(
     ratings: "Ratings | Tabular",
     dimension: str | None = None,
     cluster: str | None = None,
-    **options: Any,
+    **options: Unpack[ScoringOptions],
 ) -> HumanScores:
     """Estimate each system's mean rating, and each difference, from a metric and a rated random sample."""
     check_keywords(options, estimate, score, load)

@@ -5,9 +5,11 @@ import inspect
 import sys
 import warnings
 from collections.abc import Callable, Iterable
-from typing import Any
+from typing import Any, TypeVar, get_args
 
 from scorelens.metrics import InputError
+
+F = TypeVar("F", bound=Callable[..., Any])
 
 
 class KeywordError(InputError, TypeError):
@@ -25,8 +27,25 @@ def warn_unused(names: Iterable[str], reason: str) -> None:
 
 
 def keywords_of(*functions: Callable[..., Any]) -> list[str]:
-    parameters = (p for function in functions for p in inspect.signature(function).parameters.values())
-    return [parameter.name for parameter in parameters if parameter.kind is not parameter.VAR_KEYWORD]
+    """List the parameters that the functions have themselves, without those that they pass on."""
+    codes = (function.__code__ for function in functions)
+    return [name for code in codes for name in code.co_varnames[: code.co_argcount + code.co_kwonlyargcount]]
+
+
+def passes_on_to(*takers: Callable[..., Any]) -> Callable[[F], F]:
+    """Spell out the further keywords in a function's signature, where `help` and notebooks look for them. Editors
+    read them from the TypedDict that it unpacks."""
+
+    def decorate(function: F) -> F:
+        signature = inspect.signature(function)
+        *own, further = signature.parameters.values()
+        (declared,) = get_args(further.annotation)
+        known = {name: one for taker in takers for name, one in inspect.signature(taker).parameters.items()}
+        passed = [known[name] for name in declared.__annotations__]
+        function.__signature__ = signature.replace(parameters=[*own, *passed, further])  # type: ignore[attr-defined]
+        return function
+
+    return decorate
 
 
 def check_keywords(given: Iterable[str], *takers: Callable[..., Any]) -> None:

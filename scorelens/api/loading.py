@@ -6,7 +6,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from functools import reduce
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, TypeAlias
+from typing import TYPE_CHECKING, Any, TypeAlias, TypedDict
 
 from scorelens import inputs
 from scorelens.inputs.opening import Records
@@ -116,6 +116,26 @@ def _listed(name: str, texts: Sequence[Any], role: str) -> inputs.Mapped:
     return inputs.Mapped(
         from_records(name, rows, range(1, len(rows) + 1), lambda _: False, bare=True), {inputs.UNNAMED: role}, name
     )
+
+
+class ReadingOptions(TypedDict, total=False):
+    """These are the keywords of `load` that other functions pass on."""
+
+    candidates: Sequence[str] | Mapping[str, Sequence[str]] | None
+    references: Sequence[str] | Sequence[Sequence[str]] | None
+    sources: Sequence[str] | None
+    columns: Mapping[str, str] | None
+    normalize: bool
+    keep_reasoning: bool
+    group_references: bool | None
+    rows_from: str | Mapping[str, str] | None
+    where: Where | None
+    input_format: str | Mapping[str, str] | None
+    header: int | Mapping[str, int] | None
+    encoding: str | None
+    sheet: str | Mapping[str, str] | None
+    literal_quotes: bool
+    against: str | None
 
 
 def load(

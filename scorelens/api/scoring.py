@@ -6,7 +6,7 @@ from concurrent.futures import Executor
 from contextlib import nullcontext
 from dataclasses import replace
 from functools import partial
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, Unpack
 
 from scorelens import inputs
 from scorelens.inputs.file import File as InputFile
@@ -16,8 +16,8 @@ from scorelens.scoring import Progress, Run, Scores, score_by
 from scorelens.scoring.workers import cluster as dask_cluster
 from scorelens.workspace import Workspace
 
-from .keywords import check_keywords, keywords_of, warn_unused
-from .loading import File, Tabular, load, source
+from .keywords import check_keywords, keywords_of, passes_on_to, warn_unused
+from .loading import File, ReadingOptions, Tabular, load, source
 
 if TYPE_CHECKING:
     from scorelens.workspace.saving import Destination
@@ -50,6 +50,25 @@ def destination(workspace: Workspace, name: str) -> "Destination":
     return Destination(workspace, name)
 
 
+class RunningOptions(ReadingOptions, total=False):
+    """These are the keywords of `score` that say how to read and how to run."""
+
+    cache: bool
+    scheduler: str | None
+    progress: Callable[[Spec, Progress], None]
+    plugins: File | Sequence[File]
+    workspace: Workspace | None
+
+
+class ScoringOptions(RunningOptions, total=False):
+    """These also say how to group and save the scores."""
+
+    by: str | None
+    save: str | None
+    labels: str | Sequence[str]
+
+
+@passes_on_to(load)
 def score(
     data: "Dataset | Tabular | None" = None,
     metrics: Metrics = None,
@@ -63,7 +82,7 @@ def score(
     by: str | None = None,
     labels: str | Sequence[str] = (),
     cluster: str | None = None,
-    **reading: Any,
+    **reading: Unpack[ReadingOptions],
 ) -> Scores:
     """Score every system. `metrics` are METRIC strings; without them, all that fit and need no model.
 
@@ -124,7 +143,7 @@ def score_specs(
     return scores
 
 
-def loaded(data: "Dataset | Tabular | None", options: Mapping[str, Any]) -> tuple[Dataset, dict[str, Any]]:
+def loaded(data: "Dataset | Tabular | None", options: Mapping[str, Any]) -> tuple[Dataset, Any]:
     """The Dataset, and those of the options that are for scoring it."""
     if isinstance(data, Dataset):
         return data, dict(options)

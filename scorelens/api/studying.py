@@ -2,16 +2,16 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, Unpack
 
 from scorelens.analysis.inference.estimate import DEFAULT_SEED
 from scorelens.course import Aim, Goal
 from scorelens.metrics import Dataset, InputError, Label, flag, require_known
 from scorelens.workspace import Workspace
 
-from .keywords import check_keywords
+from .keywords import check_keywords, passes_on_to
 from .loading import SAVED, Tabular, load, names_stored, saved_evaluation
-from .scoring import loaded, score
+from .scoring import RunningOptions, loaded, score
 
 if TYPE_CHECKING:
     from scorelens.studies.design import Design
@@ -73,6 +73,7 @@ def _require_sense(aim: Aim, budget: int | None, raters: int | None, helper: str
         raise InputError("A metric helps a study to compare or to find the best. For scores, use estimate afterwards.")
 
 
+@passes_on_to(score)
 def study(
     name: str,
     data: "Dataset | Tabular | None" = None,
@@ -88,7 +89,7 @@ def study(
     whole_documents: bool = False,
     evaluation: str | None = None,
     seed: int = DEFAULT_SEED,
-    **options: Any,
+    **options: Unpack[RunningOptions],
 ) -> NewStudy:
     """Create a rating study, and return its links. They work while the app is running.
 

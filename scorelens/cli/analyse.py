@@ -12,6 +12,7 @@ from scorelens import api
 from scorelens.analysis.comparison.comparison import Comparison
 from scorelens.analysis.inference.estimate import DEFAULT_SEED
 from scorelens.analysis.rag.diagnosis import OUTCOMES
+from scorelens.analysis.verifying import Verification
 from scorelens.api.analyses import with_stages
 from scorelens.api.deciding import saved_rule
 from scorelens.api.loading import SAVED, STUDY, names_stored
@@ -27,6 +28,8 @@ from scorelens.workspace import Workspace
 from . import options, reading, running
 from .printing import WRITERS, emit, say, write_rows
 
+_INTERVALS = click.option("--intervals", is_flag=True, help="In a LaTeX table, put 95% intervals beside the scores.")
+
 
 def _one_per_family(scores: Scores) -> Scores:
     return scores.only(one_per_family(scores.specs, scores.dataset))
@@ -36,7 +39,9 @@ def _footnotes(scores: Scores) -> list[str]:
     return [*scores.dataset.scope.values(), *signatures(Comparison.of(scores))]
 
 
-def _emit_scores(scores: Scores, arguments: options.Arguments, brief: bool = False) -> None:
+def _emit_scores(
+    scores: Scores, arguments: options.Arguments, brief: bool = False, verified: Verification | None = None
+) -> None:
     """A `brief` table has one metric of each family."""
     style = arguments["style"]
     shown = _one_per_family(scores) if brief and style in WRITERS else scores
@@ -48,11 +53,14 @@ def _emit_scores(scores: Scores, arguments: options.Arguments, brief: bool = Fal
         comparison = Comparison.of(shown, seed=arguments.get("seed", DEFAULT_SEED), on_own_items=True)
         if any(verdict.best for verdict in comparison.verdicts) or shown.cluster:  # a star rests on a test
             say(comparison.cluster_notes)
+        if arguments.get("intervals"):
+            return Findings(comparison).grids(Display(), with_room_for_intervals=style != "markdown")
         return [
             group_grid(comparison, Display(), with_tests=False) if shown.groups else plain_grid(comparison, Display())
         ]
 
-    emit(style, scores.to_dict, "results", grids)
+    more = {"verification": verified.to_dict()} if verified and style == "json" else {}
+    emit(style, lambda: scores.to_dict() | more, "results", grids)
 
 
 @click.command()
@@ -66,6 +74,8 @@ def _emit_scores(scores: Scores, arguments: options.Arguments, brief: bool = Fal
 @click.option(
     "--label", "labels", multiple=True, help="With --save, label the systems with a commit, a prompt's name or similar."
 )
+@click.option("--verify", is_flag=True, help="Recompute with the reference libraries, and exit with 1 if they differ.")
+@_INTERVALS
 @options.BY
 @options.CLUSTER
 def score(**arguments: Any) -> None:
@@ -77,17 +87,22 @@ def score(**arguments: Any) -> None:
     dataset = reading.texts(arguments, against=target.existing.id if target and target.existing else None)
     scores = running.score(dataset, arguments["metrics"], arguments)
     link = target.save(dataset, scores, named, arguments["labels"]).link if target else None
-    _emit_scores(scores, arguments, brief=not named)
+    verified = api.verify(scores) if arguments["verify"] else None
+    _emit_scores(scores, arguments, brief=not named, verified=verified)
     if link:
         view = {"sample": arguments["sample"], "seed": arguments["seed"]} if scores.dataset.sample else {}
         view |= {"cluster": scores.cluster} if scores.cluster else {}
         say([f"{link}&{urlencode(view)}" if view else link], "Saved. While the app runs, it opens at")
+    if verified:
+        say(verified.sentences, "Verify")
+        raise click.exceptions.Exit(0 if verified.agrees else 1)
 
 
 @click.command()
 @options.TEXTS
 @options.SCORING
 @options.COMPARING
+@_INTERVALS
 def compare(**arguments: Any) -> None:
     """Test whether the differences between systems are real."""
     ratings = reading.ratings(arguments) if arguments["ratings"] else None
@@ -100,7 +115,11 @@ def compare(**arguments: Any) -> None:
     )
     say([*found.scores.notes, *found.notes])
     findings, style = Findings(found), arguments["style"]
-    grids = partial(findings.grids, Display(), with_room_for_intervals=style == "table")
+    grids = partial(
+        findings.grids,
+        Display(),
+        with_room_for_intervals=style == "table" or (style == "latex" and arguments["intervals"]),
+    )
     emit(style, findings.to_dict, "pairs", grids, findings.sentences(Display()))
 
 
@@ -257,7 +276,8 @@ def diagnose(**arguments: Any) -> None:
 @options.COMPARING
 @click.option("--title", help="[default: the file's name]")
 def report(**arguments: Any) -> None:
-    """Write FILE: a report (.html), a workbook (.xlsx), or the data with the command that reproduces it (.zip)."""
+    """Write FILE: a report (.html), a workbook (.xlsx), a paper's tables and methods (.tex) or figures (.svg, .pdf), or
+    the data with the command that reproduces it (.zip)."""
     check_report_file(arguments["file"])
     named = next(iter(arguments["ratings"]), None)
     ratings = reading.ratings(arguments) if named else None

@@ -7,6 +7,7 @@ from pathlib import Path
 import click
 
 from scorelens import api
+from scorelens.metrics import comet_process
 from scorelens.metrics import plugins as own_metrics
 from scorelens.settings import APP_FOLDER
 from scorelens.workspace import Workspace
@@ -58,4 +59,11 @@ def reset_key() -> None:
     click.echo(api.reset_key())
 
 
-COMMANDS = (serve, backup, restore, reset_key)
+@click.command("setup-comet")
+def setup_comet() -> None:
+    """Install unbabel-comet in an environment of its own, for the metric comet."""
+    click.echo("Installing COMET, which takes a few minutes.", err=True)
+    click.echo(f"COMET is ready, in {comet_process.set_up()}.", err=True)
+
+
+COMMANDS = (serve, setup_comet, backup, restore, reset_key)

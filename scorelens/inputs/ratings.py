@@ -7,6 +7,7 @@ from dataclasses import replace
 
 import pandas as pd
 
+from scorelens.course import Course
 from scorelens.metrics import Advice, InputError, Message, flag, higher_is_better, memoized
 from scorelens.questions import KINDS, yes_no
 from scorelens.ratings import COLUMNS, Ratings
@@ -144,6 +145,12 @@ def _with_directions_by_name(file: str, ratings: Ratings, unstated: Sequence[str
     return replace(ratings, lower_is_better=ratings.lower_is_better | set(lower), notes=(*ratings.notes, *notes))
 
 
+_WATCHED = (
+    "These ratings come from a study that could stop at any time, so their intervals are confidence sequences. The "
+    "study itself knows the order of its cards, and can give narrower ones."
+)
+
+
 def _with_scales(
     mapped: Mapped, frame: pd.DataFrame, notes: Sequence[str], order: Sequence[str], bounds: tuple[int, int] | None
 ) -> Ratings:
@@ -167,6 +174,8 @@ def _with_scales(
         stated=frozenset(found if bounds else found.keys() & stated.keys()),
         kinds={name: kind for name, (kind, _) in found.items()},
     )
+    if any(scale.was_watched for scale in stated.values()):
+        ratings = replace(ratings, course=Course(), notes=(*ratings.notes, _WATCHED))
     for name, (kind, _) in found.items():
         _require_details(table.name, ratings, name, KINDS[kind].summary)
     if order:  # which runs from worst to best

@@ -5,6 +5,7 @@ import re
 from collections.abc import Collection
 from typing import NamedTuple
 
+from scorelens.course import WATCHED
 from scorelens.metrics import InputError
 from scorelens.questions import KINDS
 
@@ -15,7 +16,7 @@ MAX_POINTS = 101
 _MISSING_CODES = (-9999, -999, -99, -77, -9, 77, 88, 98, 99, 999, 9999)
 _NUMBER = r"-?\d+(?:\.\d+)?"
 _KINDS = {kind.label.lower(): name for name, kind in KINDS.items()}
-_STATED = re.compile(rf"'?(?:({'|'.join(_KINDS)}): )?({_NUMBER}) to ({_NUMBER}), (higher|lower) is better")
+_STATED = re.compile(rf"'?(?:({'|'.join(_KINDS)}): )?({_NUMBER}) to ({_NUMBER}), (higher|lower) is better({WATCHED})?")
 
 
 class StatedScale(NamedTuple):
@@ -23,13 +24,16 @@ class StatedScale(NamedTuple):
     low: float
     high: float
     lower_is_better: bool
+    was_watched: bool = False
 
 
 def stated_scale(cell: Cell) -> StatedScale | None:
     """From the words of Ratings.scale_text."""
     if not (found := _STATED.fullmatch(cell.strip().lower()) if isinstance(cell, str) else None):
         return None
-    return StatedScale(_KINDS[found[1] or "scale"], float(found[2]), float(found[3]), found[4] == "lower")
+    return StatedScale(
+        _KINDS[found[1] or "scale"], float(found[2]), float(found[3]), found[4] == "lower", bool(found[5])
+    )
 
 
 def parse_bounds(text: str) -> tuple[int, int] | None:

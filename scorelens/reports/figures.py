@@ -32,6 +32,7 @@ PALETTE = (
     "#AA4499",
 )
 SYMBOLS = ("circle", "square", "diamond", "triangle-up", "cross", "x", "star", "triangle-down", "pentagon")
+COLUMN_PIXELS = 440  # in a column of 8 cm, type of 14 pixels is then over 7 points
 ACCENT, MUTED = "#2B83C6", "#8A8F98"
 
 
@@ -186,3 +187,8 @@ def trust_chart(ranking: "Ranking") -> go.Figure:
         xaxis={"showgrid": True, "rangemode": "tozero"},
         **yardstick,
     )
+
+
+def on_white(chart: go.Figure) -> go.Figure:
+    """Outside the app, a chart has no theme to take its colours from."""
+    return go.Figure(chart.to_dict()).update_layout(template="plotly_white", font_color="black")

@@ -43,7 +43,7 @@ class Findings:
         grids = []
         for grid in self.score_grids(display):
             intervals = None if with_room_for_intervals else grid.of_intervals()
-            grids += [grid, intervals] if intervals else [grid]
+            grids += [grid, intervals] if intervals else [replace(grid, shows_intervals=with_room_for_intervals)]
         if self.comparison.pairs and not self.comparison.on_own_items:
             grids.append(pair_grid(self.comparison, display))
         if self.decision is not None:

@@ -24,12 +24,16 @@ class Cell:
 
 @dataclass(frozen=True)
 class Grid:
-    """The first `labels` columns are names; the rest are numbers."""
+    """The first `labels` columns are names; the rest are numbers. LaTeX gives it a `caption`, refers to it by its
+    `name`, and puts intervals beside the figures if it `shows_intervals`."""
 
     header: Sequence[str]
     rows: Sequence[Sequence[Cell]]
     footnotes: Sequence[str] = ()
     labels: int = 1
+    name: str = ""
+    caption: str = ""
+    shows_intervals: bool = False
 
     @classmethod
     def plain(
@@ -52,7 +56,13 @@ class Grid:
         ]
         if not any(cell.detail for row in self.rows for cell in row):
             return None
-        return replace(self, rows=rows, footnotes=["These are the 95% intervals of the scores in the table before."])
+        return replace(
+            self,
+            rows=rows,
+            footnotes=["These are the 95% intervals of the scores in the table before."],
+            name=f"{self.name} intervals",
+            caption="The 95% intervals of the scores.",
+        )
 
 
 @dataclass(frozen=True)

@@ -2,11 +2,17 @@
 
 import re
 import unicodedata
+from dataclasses import replace
+from functools import partial
+
+from scorelens.metrics import COLUMN_MARK
+from scorelens.wording import listing, slug
 
 from .grid import MARK, Cell, Grid
 from .markup import one_line, written_cells
 
-_WIDE = 60  # characters: about what fits between the margins of the article class
+_WIDE = 40  # characters: about what fits in one of two columns
+_TOO_WIDE_TO_SHRINK = 75
 _GREEK = (
     "alpha beta gamma delta epsilon zeta eta theta iota kappa lambda mu nu xi pi rho varsigma sigma tau upsilon phi "
     "chi psi omega"
@@ -49,18 +55,35 @@ def latex_text(text: str) -> str:
     return re.sub("-(?=-)", "-{}", composed.translate(str.maketrans(_ESCAPES)))
 
 
-def _cell(cell: Cell) -> str:
+def _cell(cell: Cell, with_interval: bool) -> str:
     text = rf"\textbf{{{latex_text(cell.text)}}}" if cell.best else latex_text(cell.text)
+    if with_interval and cell.detail:
+        mark = r"$^\dagger$" if cell.marked else r"\phantom{$^\dagger$}"
+        return rf"{text}{mark} {{\scriptsize({latex_text(cell.detail)})}}"
     return text + r"\rlap{$^\dagger$}" if cell.marked else text
 
 
-def _is_wide(grid: Grid) -> bool:
-    columns = zip(grid.header, *([cell.text for cell in row] for row in grid.rows), strict=True)
-    return sum(max(map(len, column)) + 2 for column in columns) > _WIDE
+def _width(grid: Grid) -> int:
+    rows = ([cell.text + cell.detail * grid.shows_intervals for cell in row] for row in grid.rows)
+    return sum(max(map(len, column)) + 2 for column in zip(grid.header, *rows, strict=True))
+
+
+def _with_clean_headings(grid: Grid) -> Grid:
+    """A paper's reader need not know that a score was uploaded, unless Scorelens computed one of that name too."""
+    header = [title.replace(COLUMN_MARK, "") for title in grid.header]
+    return replace(grid, header=header) if len({title.lower() for title in header}) == len(header) else grid
+
+
+def _caption(grid: Grid) -> list[str]:
+    names, figures = grid.header[: grid.labels], grid.header[grid.labels :]
+    caption = grid.caption or f"{listing(figures, 6) or 'Results'}, by {' and '.join(names).lower()}."
+    if grid.shows_intervals and any(cell.detail for row in grid.rows for cell in row):
+        caption += " In brackets are 95% intervals."
+    return [rf"\caption{{{latex_text(caption)}}}", rf"\label{{tab:{slug(grid.name or ' '.join(grid.header[:4]))}}}"]
 
 
 def _needs(grid: Grid, table: str) -> list[str]:
-    needs = [r"\usepackage{booktabs,graphicx}" if _is_wide(grid) else r"\usepackage{booktabs}"]
+    needs = [r"\usepackage{booktabs,graphicx}" if _width(grid) > _WIDE else r"\usepackage{booktabs}"]
     if foreign := "".join(dict.fromkeys(_BEYOND_PDFLATEX.findall(table))):
         needs.append(f"pdfLaTeX lacks {foreign[:20]}: use XeLaTeX or LuaLaTeX, with a font that has these.")
     elif not table.isascii():
@@ -69,15 +92,19 @@ def _needs(grid: Grid, table: str) -> list[str]:
 
 
 def to_latex(grid: Grid) -> str:
-    header, rows = written_cells(grid, _cell)
+    grid = _with_clean_headings(grid)
+    header, rows = written_cells(grid, partial(_cell, with_interval=grid.shows_intervals))
     head, *body = (f"  {' & '.join(row)} \\\\" for row in (header, *rows))
     columns = "l" * grid.labels + "r" * (len(header) - grid.labels)
     lines = [rf"\begin{{tabular}}{{{columns}}}", r"  \toprule", head, r"  \midrule", *body, r"  \bottomrule"]
     lines.append(r"\end{tabular}")
-    if _is_wide(grid):
+    if _width(grid) > _WIDE:
         lines = [r"\resizebox{\ifdim\width>\linewidth\linewidth\else\width\fi}{!}{%", *lines[:-1], lines[-1] + "}"]
     if grid.footnotes:
         notes = [f"  {latex_text(note)}\\par" for note in grid.footnotes]
         lines += [r"\par\smallskip{\footnotesize\raggedright", *notes, "}"]
-    table = "\n  ".join([r"\begin{table}[htbp]", r"\centering", *lines]) + "\n\\end{table}\n"
+    table = (
+        "\n  ".join([r"\begin{table}[htbp]", r"\centering", *_caption(grid), r"\smallskip", *lines])
+        + "\n\\end{table}\n"
+    )
     return "".join(f"% {need}\n" for need in _needs(grid, table)) + table

@@ -12,6 +12,8 @@ from scorelens.metrics import VERSION, Citation
 from scorelens.studies.recruiting import PROLIFIC_PARAMETER
 from scorelens.wording import listing, number, plural
 
+from .latex import latex_text
+
 if TYPE_CHECKING:
     from scorelens.ratings import Ratings
     from scorelens.studies.design import Design
@@ -106,6 +108,14 @@ class Methods:
             parts.append(self._ratings(ratings.of_people, design))
         self.paragraph = " ".join(filter(None, parts))
         self.bibtex = "\n\n".join(citation.bibtex for citation in self._cited.values()) + "\n"
+
+    @property
+    def latex(self) -> str:
+        """This is the paragraph with natbib's commands, which cite the entries of `bibtex`."""
+        paragraph = latex_text(self.paragraph)
+        for citation in self._cited.values():
+            paragraph = paragraph.replace(latex_text(citation.short), rf"\citealp{{{citation.key}}}")
+        return paragraph
 
     def _cite(self, citation: Citation) -> str:
         self._cited[citation.key] = citation

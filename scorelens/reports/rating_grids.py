@@ -159,6 +159,7 @@ def correlation_grid(found: Mapping[str, Any]) -> Grid:
             *(e[name] for name in ("dimension", "level", "metric", "pearson", "spearman", "kendall")),
             _span(e["low"], e["high"]),
             e["accuracy"],
+            e["soft_accuracy"] if e["level"] == "system" else e["tie_accuracy"],
         )
         for e in entries
     ]
@@ -171,10 +172,14 @@ def correlation_grid(found: Mapping[str, Any]) -> Grid:
         "Kendall",
         f"95% interval ({found['interval_of'].title()})",
         "Pairwise accuracy",
+        "Soft, or with ties",
     ]
     return Grid.plain(
         header, rows, [found[name] for name in ("sample", "references") if name in found], labels=3, digits=3
     )
+
+
+_WMT_ACCURACIES = {"system": ("soft_accuracy", "Soft accuracy"), "item": ("tie_accuracy", "Accuracy with ties")}
 
 
 def ranking_of_metrics_grid(correlations: Correlations, ranking: Ranking) -> Grid:
@@ -183,9 +188,11 @@ def ranking_of_metrics_grid(correlations: Correlations, ranking: Ranking) -> Gri
     for standing in ranking.standings:
         values = [correlation(standing.measure, human, level, name) for name in COEFFICIENTS]
         row = [standing.label, *(value and standing.sign * value for value in values)]
-        rows.append(
-            row if level == "pooled" else [*row, correlations.accuracy(standing.measure, human.dimension, level)]
-        )
-    grid = Grid.plain(header if level == "pooled" else [*header, "Pairwise accuracy"], rows, digits=3)
+        if level != "pooled":
+            row.append(correlations.accuracy(standing.measure, human.dimension, level))
+            row.append(correlations.wmt_accuracy(standing.measure, human.dimension, level)[_WMT_ACCURACIES[level][0]])
+        rows.append(row)
+    header += [] if level == "pooled" else ["Pairwise accuracy", _WMT_ACCURACIES[level][1]]
+    grid = Grid.plain(header, rows, digits=3)
     is_any_reversed = any(standing.sign < 0 for standing in ranking.standings)
     return replace(grid, footnotes=[_REVERSED] if is_any_reversed else [])

@@ -40,9 +40,7 @@ class _Section:
 
 def _chart(figure: go.Figure) -> str:
     return str(
-        go.Figure(figure.to_dict())
-        .update_layout(template="plotly_white")
-        .to_html(full_html=False, include_plotlyjs=False, config={"displayModeBar": False})
+        figures.on_white(figure).to_html(full_html=False, include_plotlyjs=False, config={"displayModeBar": False})
     )
 
 

@@ -61,7 +61,10 @@ def score_grid(
             columns.append([Cell(fitted.number(by_system.get(system), summary.scale)) for system in systems])
         notes += other_scores(summary, display)
     rows = [[Cell(system), *cells] for system, *cells in zip(systems, *columns, strict=True)]
-    return Grid(header, rows, notes)
+    caption = "Each system's scores."
+    caption += " A score in bold beats all others." if any(summary.best for summary in summaries) else ""
+    caption += " An arrow means that lower is better." if any("↓" in title for title in header) else ""
+    return Grid(header, rows, notes, name="scores", caption=caption)
 
 
 def signatures(comparison: Comparison) -> list[str]:
@@ -140,10 +143,11 @@ def group_grid(comparison: Comparison, display: Display, with_tests: bool = True
             rows.append([Cell(heading(verdict.measure)), Cell(system), *cells])
         notes += _notes_on_groups(verdict, in_groups)
     names = [f"{name} ({group.scores.dataset.item_count:,})" for name, group in comparison.groups.items()]
+    caption = f"Each system's scores by {comparison.scores.by}. The headings give the numbers of items."
     if len(comparison.verdicts) == 1:
         title = f"{heading(comparison.verdicts[0].measure)}, by system"
-        return Grid([title, *names, "Macro average"], [row[1:] for row in rows], notes)
-    return Grid(["Metric", "System", *names, "Macro average"], rows, notes, labels=2)
+        return Grid([title, *names, "Macro average"], [row[1:] for row in rows], notes, name="groups", caption=caption)
+    return Grid(["Metric", "System", *names, "Macro average"], rows, notes, labels=2, name="groups", caption=caption)
 
 
 def _pair_row(verdict: Verdict, pair: Pair, display: Display) -> list[Cell]:
@@ -166,6 +170,7 @@ def pair_grid(comparison: Comparison, display: Display) -> Grid:
             rows += [[*group, *_pair_row(verdict, pair, display)] for pair in verdict.pairs]
     is_marked = any(cell.marked for row in rows for cell in row)
     notes = [f"{MARK} adjusted p is below {LEVEL}."] if is_marked else []
-    if comparison.groups:
-        return Grid(["Group", *header], rows, notes, labels=4)
-    return Grid(header, rows, notes, labels=3)
+    grid = Grid(
+        header, rows, notes, labels=3, name="pairs", caption="The differences between systems, and their tests."
+    )
+    return replace(grid, header=["Group", *header], labels=4) if comparison.groups else grid

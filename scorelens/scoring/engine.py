@@ -86,7 +86,9 @@ class Run:
         self.scorer = spec.prepare(dataset)
         if isinstance(self.scorer, Judge):
             self.scorer.connect(judges(self.scorer.name))
-        self.signature = signature_of(spec, self.scorer.signature(), dataset.reference_counts, dataset.normalized)
+        self.signature = signature_of(
+            spec, self.scorer.signature(), self.scorer.equals, dataset.reference_counts, dataset.normalized
+        )
         self.to_retry = 0  # rows that failed for a passing reason
         self._counts = {s: Counts(np.full((len(dataset.items), self.scorer.width), np.nan)) for s in dataset.systems}
         self._costly = spec.metric.is_stored

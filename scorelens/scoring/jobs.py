@@ -21,6 +21,7 @@ from scorelens.metrics import (
     Spec,
     TrialsScorer,
     UnavailableError,
+    comet_process,
     counted,
     hub,
     memoized,
@@ -56,6 +57,7 @@ class Job:
     results: list[Result] | None = None
     error: str | None = None
     to_retry: int = 0
+    is_setting_up: bool = False
     idle: threading.Event = field(default_factory=threading.Event)
     cancel: threading.Event = field(default_factory=threading.Event)
 
@@ -121,6 +123,7 @@ class Jobs:
                 del self._jobs[key]
 
     def _launch(self, job: Job, agreed: bool) -> None:
+        job.is_setting_up = agreed and job.error == comet_process.NO_COMET
         job.idle.clear()
         job.cancel.clear()
         job.error = job.proposal = job.progress = job.results = None
@@ -143,6 +146,9 @@ class Jobs:
             job.idle.set()
 
     def _run(self, job: Job, agreed: bool) -> None:
+        if job.is_setting_up:
+            comet_process.set_up()
+            agreed = job.is_setting_up = False
         if agreed and job.missing_model:
             hub.fetch(job.missing_model)
             agreed = False  # that was agreement to the download, not to a long run

@@ -25,11 +25,15 @@ from scorelens.metrics import (
     TrialsScorer,
     UnavailableError,
     counted,
+    explanation,
 )
-from scorelens.wording import listing, plural
+from scorelens.plotted import Plotted
+from scorelens.wording import listing, number, plural
 
 if TYPE_CHECKING:
     import pandas as pd
+
+    from scorelens.ratings import Ratings
 
 TIME_QUANTILES = {"median": 0.5, "p95": 0.95}
 
@@ -44,16 +48,17 @@ def mean_over_groups(systems: Sequence[str], groups: Sequence[Mapping[str, float
     return list(map(finite, table.mean(axis=0))) if groups else [None] * len(systems)
 
 
-def signature_of(spec: Spec, of_scorer: str, reference_counts: Collection[int], normalized: bool) -> str:
+def signature_of(spec: Spec, of_scorer: str, equals: str, reference_counts: Collection[int], normalized: bool) -> str:
+    """If Scorelens did the counting itself, the signature says so, and names the library that it `equals`."""
     fields = [spec.metric.id]
     if Need.REFERENCES in spec.metric.needs:
         fields.append(f"nrefs:{min(reference_counts) if len(reference_counts) == 1 else 'var'}")
-    fields += [of_scorer, "" if normalized else "nfc:no", f"scorelens:{VERSION}"]
+    fields += [of_scorer, "" if normalized else "nfc:no", equals and f"ran:own|equals:{equals}", f"scorelens:{VERSION}"]
     return "|".join(filter(None, fields))
 
 
 @dataclass(frozen=True, eq=False)
-class Result:
+class Result(Plotted):
     """One system on one metric."""
 
     system: str
@@ -62,6 +67,16 @@ class Result:
     dataset: Dataset
     counts: Counts
     signature: str
+
+    @property
+    def in_brief(self) -> str:
+        return f"{self.system} has {number(self.score)} on {self.spec.label}, over {plural(self.n, 'item')}"
+
+    def to_frame(self) -> "pd.DataFrame":
+        """Give each item's score."""
+        import pandas as pd
+
+        return pd.DataFrame({"id": [item.name for item in self.dataset.items], self.metric: self.rows})
 
     @property
     def metric(self) -> str:
@@ -99,6 +114,19 @@ class Result:
         scores[self.defined] = self.scorer.row_scores(self.counts.stats[self.defined])
         return scores
 
+    @property
+    def has_overview(self) -> bool:
+        return type(self.scorer).overview is not Scorer.overview
+
+    @cached_property
+    def overview(self) -> explanation.Table | None:
+        """For WER and CER, this is a table of the commonest confusions."""
+        if not self.has_overview:
+            return None
+        return self.scorer.overview(
+            [self.dataset.segment(self.system, int(row)) for row in np.flatnonzero(self.defined)]
+        )
+
     def part(self, name: str) -> Floats:
         """Each item's value of one of the parts of a score that is a mean."""
         assert isinstance(self.scorer, MeanScorer)
@@ -111,7 +139,7 @@ class Result:
         counts = self.dataset.reference_counts
         if row is not None:
             counts = frozenset([len(self.dataset.segment(self.system, row).references)])
-        return signature_of(self.spec, self.scorer.row_signature(), counts, self.dataset.normalized)
+        return signature_of(self.spec, self.scorer.row_signature(), self.scorer.equals, counts, self.dataset.normalized)
 
     @property
     def details(self) -> Details:
@@ -151,7 +179,7 @@ class Result:
 
 
 @dataclass(frozen=True, eq=False)
-class Scores:
+class Scores(Plotted):
     """Every system on every metric. `by_metric` holds, for each metric, a result per system. If the scores were
     saved, `link` opens them in the app. If they are `by` a tag, `groups` has each group scored on its own. Items
     with the same value of the tag `cluster` are resampled together."""
@@ -162,6 +190,16 @@ class Scores:
     by: str | None = None
     groups: Mapping[str, "Scores"] = field(default_factory=dict)
     cluster: str | None = None
+
+    @property
+    def in_brief(self) -> str:
+        return f"{listing([spec.label for spec in self.specs])} for {plural(len(self.dataset.systems), 'system')}"
+
+    def _preview(self) -> "pd.DataFrame":
+        import pandas as pd
+
+        by_label = {results[0].spec.label: [result.score for result in results] for results in self.by_metric}
+        return pd.DataFrame({"System": self.dataset.systems} | by_label)
 
     @property
     def specs(self) -> list[Spec]:
@@ -250,12 +288,16 @@ class Scores:
 
         return pd.DataFrame(self.to_dict()["results"]).assign(**self.dataset.scope)
 
-    def rows_frame(self) -> "pd.DataFrame":
-        """A row per system and item, and a column per metric; a judge's rationales follow its scores."""
+    def rows_frame(self, *, texts: bool = False, comments: "Ratings | None" = None) -> "pd.DataFrame":
+        """A row per system and item, and a column per metric; a judge's rationales follow its scores. It can also have
+        the `texts` with their tags, and the `comments` and labels from a study's ratings."""
         import pandas as pd
 
         if self.groups:
-            parts = (group.rows_frame().assign(group=name) for name, group in self.groups.items())
+            parts = (
+                group.rows_frame(texts=texts, comments=comments).assign(group=name)
+                for name, group in self.groups.items()
+            )
             return pd.concat(parts, ignore_index=True)
         ids, systems = [item.name for item in self.dataset.items], self.dataset.systems
         columns: dict[str, Any] = {"id": ids * len(systems), "system": [s for s in systems for _ in ids]}
@@ -267,6 +309,13 @@ class Scores:
                 rationales = [result.counts.rationales.get(row) for result in results for row in range(len(ids))]
                 columns[f"{results[0].metric} rationale"] = rationales
         frame = pd.DataFrame(columns | self.dataset.scope)
+        is_output = np.concatenate(list(map(self.dataset.has_item, systems)))
+        if texts:
+            written = self.dataset.to_frame().set_axis(np.flatnonzero(is_output))
+            frame = frame.join(written.drop(columns=["id", "system", "trial"], errors="ignore"), rsuffix=" (given)")
+        if comments:
+            said = comments.comments_on(self.dataset)
+            frame["comments"] = [said.get((item.id, system)) for system in systems for item in self.dataset.items]
         if self.dataset.trials.are_repeated:  # a row of a trial that only other systems made is no output
-            frame = frame[np.concatenate(list(map(self.dataset.has_item, systems)))].reset_index(drop=True)
+            frame = frame[is_output].reset_index(drop=True)
         return frame

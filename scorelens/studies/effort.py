@@ -44,7 +44,10 @@ class Effort:
     def sentence(self) -> str:
         cost = f"{plural(self.cards, 'card')}, about {duration(60 * self.minutes)} of raters' time in all."
         if self.difference is None:
-            return f"{cost} That is too few items, documents or systems to test a difference."
+            return (
+                f"{cost} That cannot test a difference, which takes two systems and {MIN_UNITS} items or "
+                "whole documents."
+            )
         return f"{cost} It can detect {gap_in_words(self.dimension, self.difference)}."
 
     def shortfall(self, margin: float) -> str:

@@ -12,9 +12,11 @@ from .documents import document_of
 from .places import Cards
 
 
-def course_of(design: Design, texts: Dataset, cards: Cards, usual: dict[int, int], answers: pd.DataFrame) -> Course:
+def course_of(
+    design: Design, texts: Dataset, cards: Cards, usual: dict[int, int], answers: pd.DataFrame, doubtful: set[int]
+) -> Course:
     """`usual` has the places of the real cards. `answers` has a row for each `task` and `rater` that counts. An answer
-    of "cannot judge" is among them, so its card is not waited for."""
+    of "cannot judge" is among them, so its card is not waited for, unless it is `doubtful`."""
     assert design.goal
     order = tuple(dict.fromkeys(cards[task][0].item for task in usual))
     answered = set(answers["task"])
@@ -27,7 +29,7 @@ def course_of(design: Design, texts: Dataset, cards: Cards, usual: dict[int, int
     for task in usual:
         if task > last and unit_of(task) != unit_of(last):
             break
-        if task not in answered:
+        if task not in answered or task in doubtful:
             systems = frozenset(system for output in cards[task] for system in output.systems)
             unanswered.append(Unanswered(cards[task][0].item, systems))
     predictions = {}
@@ -37,4 +39,14 @@ def course_of(design: Design, texts: Dataset, cards: Cards, usual: dict[int, int
     written = {system for task in usual for output in cards[task] for system in output.systems}
     systems_in_study = tuple(system for system in texts.systems if system in written)
     question, planned = design.rubric[0].name, sum(usual.values())
-    return Course(design.goal, question, systems_in_study, order, tuple(unanswered), predictions, len(answers), planned)
+    return Course(
+        design.goal,
+        question,
+        systems_in_study,
+        order,
+        tuple(unanswered),
+        predictions,
+        len(answers),
+        planned,
+        len(usual) - len(answered),
+    )

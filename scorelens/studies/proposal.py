@@ -19,7 +19,7 @@ TWICE_EVERY = 10
 _USUAL_SHARE = 0.05  # of the scale
 _USUAL_PENALTY = 0.5
 _PROBED_ITEMS = 50
-_UNRATED_FOR_HELP = 10  # times the items that could be rated
+_ITEMS_IN_RESERVE = 2000  # at least, for a budget that is raised later
 
 
 def usual_margin(design: Design) -> float:
@@ -93,8 +93,15 @@ def _require_reachable(pool: Dataset, design: Design, goal: Goal) -> None:
     if (units := len(rows_by_document(pool, design.whole_documents))) < MIN_UNITS:
         unit = "documents" if design.whole_documents else "items"
         raise InputError(f"This goal needs at least {MIN_UNITS} {unit}, and there are {units}.")
-    if goal.margin < 0 or not math.isfinite(goal.margin):
-        raise InputError("The margin must be a number from 0 up.")
+    points = design.points[design.rubric[0].name]
+    is_share = KINDS[design.rubric[0].kind].summary in ("rate", "ranking")
+    half_the_scale = 0.5 if is_share else (points[-1] - points[0]) / 2 if points else math.inf
+    if not 0 <= goal.margin < half_the_scale:
+        share = " It is a share, so 5 percentage points are 0.05." if is_share else ""
+        raise InputError(f"The margin must be 0 or more, and less than half of the scale.{share}")
+    first, *others = ([output.content for output in outputs] for outputs in pool.outputs.values())
+    if all(other == first for other in others):
+        raise InputError("These systems' outputs are identical, so there is nothing to compare.")
     if goal.helper and KINDS[design.rubric[0].kind].is_about_a_pair:
         raise InputError("A metric can help with scales, yes or no, and penalties, but not with votes.")
 
@@ -123,6 +130,13 @@ def towards(
     outputs_an_item = 2 * len(possible_pairs(pool.systems, None)) if design.has_pairs else len(pool.systems)
     items = min(pool.item_count, MAX_OUTPUTS // outputs_an_item)
     if goal.budget and not design.whole_documents:
-        items = min(items, goal.budget * (_UNRATED_FOR_HELP if helper else 1))
+        items = min(items, max(_ITEMS_IN_RESERVE, 2 * goal.budget))
     sample = sample_for(pool, design, items, shows_context=shows_context)
+    units = len(rows_by_document(sample, design.whole_documents))
+    for_a_look = math.ceil(effort(sample, replace(design, goal=None), 1).cards * MIN_UNITS / units)
+    if goal.budget and goal.budget < for_a_look:
+        unit = "documents" if design.whole_documents else "items"
+        raise InputError(
+            f"The budget is too small for a first look. That takes {MIN_UNITS} {unit}, or about {for_a_look:,} cards."
+        )
     return (_with_scores(sample, helper, goal.helper) if helper and goal.helper else sample), design

@@ -31,6 +31,7 @@ class StudyRatings:
         return self.study.design if self.study.kind is Kind.LIVE else None
 
 
+_CLEARLY = 2  # standard errors
 _PICKED = (
     "These outputs were picked from a filtered list, and not at random. The figures are about them alone, and not "
     "about the systems as a whole."
@@ -45,6 +46,29 @@ def _on_examples(everything: pd.DataFrame) -> list[str]:
         f"The rates leave out {plural(examples, 'reviewed output')}, kept only for examples. An output counts if "
         "it is in the random sample, and every one before it there is reviewed too."
     ]
+
+
+def hard_to_judge(everything: pd.DataFrame) -> dict[str, str]:
+    """Find the systems on which raters answered "cannot judge" clearly more often than on another, and say so. Those
+    outputs may be their worst, so leaving them out may flatter them."""
+    given = everything[everything["latest"] & ~everything["check"] & ~everything["excluded"]]
+    if not given["value"].isna().any():
+        return {}
+    outputs = given.explode("system").groupby(["system", "output"])["value"]
+    is_unjudged = outputs.count() < outputs.size()
+    counts = is_unjudged.groupby("system").agg(["sum", "size"])
+    clearest = str((counts["sum"] / counts["size"]).idxmin())
+    fewest, of = counts["sum"][clearest], counts["size"][clearest]
+    found = {}
+    for system, unjudged, size in counts.itertuples():
+        pooled = (unjudged + fewest) / (size + of)
+        if unjudged / size - fewest / of > _CLEARLY * (pooled * (1 - pooled) * (1 / size + 1 / of)) ** 0.5:
+            found[str(system)] = (
+                f"Raters could not judge {unjudged:,} of {size:,} outputs of {system}, but only {fewest:,} "
+                f"of {of:,} of "
+                f"{clearest}. If those are bad outputs, the score of {system} is too good."
+            )
+    return found
 
 
 def counted(study: Study, everything: pd.DataFrame, texts: Dataset | None, comments: Sequence[Comment] = ()) -> Ratings:
@@ -62,6 +86,8 @@ def counted(study: Study, everything: pd.DataFrame, texts: Dataset | None, comme
     if study.kind is Kind.REVIEW:
         kept = kept[~kept["example"]]
         notes += _on_examples(everything)
+    if study.kind is Kind.LIVE:
+        notes += hard_to_judge(everything).values()
     if study.design.is_picked:
         notes.append(_PICKED)
     columns = [*COLUMNS, "detail"] if (kept["detail"] != "").any() else list(COLUMNS)

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, replace
 
+import numpy as np
 import pandas as pd
 import sqlalchemy as sa
 
@@ -11,7 +12,7 @@ from scorelens.storage.tables import assignments, outputs, raters, ratings, subm
 from scorelens.studies.label_record import by_label, with_examples_marked
 from scorelens.studies.plan import is_only_check
 from scorelens.studies.progress import course_of
-from scorelens.studies.results import StudyRatings, counted
+from scorelens.studies.results import StudyRatings, counted, hard_to_judge
 from scorelens.studies.study import Kind, Study
 
 from . import comments, studies
@@ -69,8 +70,12 @@ def _course(workspace: Workspace, study: Study, everything: pd.DataFrame) -> Cou
     assert texts
     task_of = {key: task for task, found in studies.tasks(workspace, study).items() for key in found}
     given = everything[~everything["check"] & ~everything["excluded"]]
-    answers = given.assign(task=[task_of[key] for key in given["output"]])[["task", "rater"]].drop_duplicates()
-    return course_of(study.design, texts, *studies.layout(workspace, study), answers)
+    given = given.assign(task=[task_of[key] for key in given["output"]])
+    doubtful = hard_to_judge(everything).keys()
+    is_unjudged = given["value"].isna() & (given["dimension"] == study.design.rubric[0].name)
+    is_doubtful = is_unjudged & np.array([not doubtful.isdisjoint(systems) for systems in given["system"]], bool)
+    answers = given[["task", "rater"]].drop_duplicates()
+    return course_of(study.design, texts, *studies.layout(workspace, study), answers, set(given["task"][is_doubtful]))
 
 
 @memoized(4)
@@ -78,7 +83,9 @@ def _ratings(workspace: Workspace, study: Study, revision: object) -> StudyRatin
     everything = record(workspace, study)
     ratings = counted(study, everything, studies.texts(workspace, study), comments.in_study(workspace, study))
     if study.design.goal:
-        ratings = replace(ratings, course=_course(workspace, study, everything))
+        ratings = replace(
+            ratings, course=_course(workspace, study, everything) if study.kind is Kind.LIVE else Course()
+        )
     return StudyRatings(study, revision, everything, ratings)
 
 

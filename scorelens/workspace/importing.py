@@ -34,7 +34,13 @@ class Outcome(Enum):
 def _design(ratings: Ratings) -> Design:
     lower, kinds = ratings.lower_is_better, ratings.kinds
     rubric = tuple(Dimension(name, "", (), name in lower, kinds.get(name, "scale")) for name in ratings.scales)
-    return Design(rubric, guidelines="", raters_per_output=None, scales=tuple(ratings.scales.items()))
+    return Design(
+        rubric,
+        guidelines="",
+        raters_per_output=None,
+        scales=tuple(ratings.scales.items()),
+        goal=ratings.course.goal if ratings.course else None,
+    )
 
 
 def _content(frame: pd.DataFrame, with_systems: bool) -> Counter[tuple[object, ...]]:

@@ -60,7 +60,7 @@ def test_best_of_four_with_three_phones_and_a_restart(serve, visit):
     assert served.count("delta") < served.count("alpha")
 
     click(page, "See the intervals narrow", "link")
-    sees(page, "Systems fell behind after")
+    sees(page, "These fell behind:")
     looks_right(page)
     how_computed(page)
     sees(page, "its intervals are confidence sequences")

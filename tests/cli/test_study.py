@@ -45,6 +45,8 @@ def test_python_makes_one_link_for_a_saved_evaluation(home):
         ("--purpose pass --goal compare", "Choose the two systems to compare"),
         ("--purpose pass --goal best --system A", "at least two systems"),
         ("--purpose pass --goal best --sample 5", "at least 10 items"),
+        ("--purpose pass --goal best --margin 5", "5 percentage points are 0.05"),
+        ("--purpose pass --goal best --budget 20", "10 items, or about 33 cards"),
         ("--purpose pass --budget 2", "one item takes 3"),
         ("--purpose pass --raters 0", "1 to 2,000 raters"),
         ("--purpose labels", "--label"),

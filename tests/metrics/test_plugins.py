@@ -8,6 +8,7 @@ import sys
 import zipfile
 from pathlib import Path
 
+import jiwer
 import pytest
 
 import scorelens
@@ -141,3 +142,24 @@ def test_the_reproduction_bundle_carries_it():
     environment = os.environ | {"PATH": f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"}
     again = json.loads(subprocess.check_output(["sh", "kit/reproduce.sh", "--format", "json"], env=environment))
     assert [(r["score"], r["signature"]) for r in again["results"]] == [(r.score, r.signature) for r in scores.results]
+
+
+def test_a_plugin_with_counts_gets_the_corpus_score_and_its_interval():
+    @scorelens.metric(percent=True, higher_is_better=False, from_sums=lambda errors, words: 100 * errors / words)
+    def own_wer(candidate, reference):
+        found = jiwer.process_words(reference, candidate)
+        return {"errors": found.substitutions + found.deletions + found.insertions, "words": len(reference.split())}
+
+    references = [" ".join("abcdefgh"[: 1 + k % 8]) for k in range(30)]
+    outputs = {"A": [text.replace("a", "x") for text in references], "B": [text[:5] for text in references]}
+    ours, built_in = scorelens.compare(candidates=outputs, references=references, metrics=["own_wer", "wer"]).pairs
+    assert (ours.score_a, ours.low, ours.high, ours.p) == pytest.approx(
+        (built_in.score_a, built_in.low, built_in.high, built_in.p)
+    )
+
+    @scorelens.metric(from_sums=lambda errors, words: errors / words)
+    def forgetful(candidate):
+        return {"errors": 1}
+
+    with pytest.raises(InputError, match="a dict with the counts errors, words"):
+        scorelens.score(candidates=["a"], metrics="forgetful")

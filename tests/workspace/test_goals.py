@@ -10,6 +10,7 @@ import scorelens
 from scorelens.course import Aim, Goal
 from scorelens.metrics import Dataset, Item, Output
 from scorelens.questions import DIMENSIONS
+from scorelens.reports.files import ratings_frame, record_frame
 from scorelens.reports.methods import Methods
 from scorelens.studies import proposal
 from scorelens.studies.design import Design
@@ -18,6 +19,7 @@ from scorelens.studies.recruiting import Recruiting
 from scorelens.workspace import evaluations, gathered, raters, steering, studies
 from scorelens.workspace.access import AccessError
 from scorelens.workspace.coverage import LEASE_SECONDS
+from scorelens.workspace.importing import import_ratings
 from tests.rating import SimulatedRater, counted
 
 on_sqlite = pytest.mark.parametrize("database_url", ["sqlite"], indirect=True)
@@ -127,7 +129,7 @@ def test_alike_systems_settle_within_the_margin(workspace):
     study = create(workspace, texts({"A": 3, "B": 3}, 400), margin=0.5)
     rate(workspace, study, team_of(workspace, study), look_every=20)
     found = standing(workspace, study)
-    assert found.sentence == "Settled: they are within your margin."
+    assert found.sentence == "Settled: they are within your margin of 0.5 points."
     assert -0.5 < found.verdict.pairs[0].low < 0 < found.verdict.pairs[0].high < 0.5
 
 
@@ -172,9 +174,9 @@ def test_skipped_cards_hold_up_a_conclusion_until_someone_rates_them(workspace):
     assert unwatched.sentence.startswith("B beats A")
     steering.steer(workspace, study.id)
     assert not standing(workspace, study).is_settled
-    assert "Open or skipped cards hold up" in standing(workspace, study).details[-1]
+    assert "a card has no rating that counts" in standing(workspace, study).details[-1]
     rate(workspace, study, [other], look_every=50)
-    assert standing(workspace, study).sentence == "Not settled, and every item is rated."
+    assert standing(workspace, study).sentence == "Not settled, and the study has no more items."
 
 
 def test_a_card_in_hand_is_finished_and_paid_raters_get_their_codes(workspace):
@@ -256,3 +258,32 @@ def test_a_budget_buys_many_items_and_a_tenth_of_them_twice(workspace):
     first, second = team_of(workspace, study, 2)
     assert (len(first.rate_all()), len(second.rate_all())) == (90, 9)
     assert (gathered.progress(workspace, study).done, gathered.progress(workspace, study).wanted) == (99, 99)
+
+
+@on_sqlite
+def test_cannot_judge_on_one_systems_bad_outputs_wins_it_nothing(workspace):
+    study = create(workspace, texts({"A": 3, "B": 3}, noise=1.5))
+
+    def answer(output, card):
+        return None if " B " in output.text and points(output) < 3 else points(output)
+
+    rate(workspace, study, team_of(workspace, study), answer)
+    assert standing(workspace, study).sentence == "Not settled, and the study has no more items."
+    assert "of 150 outputs of B, but only 0 of 150 of A" in counted(workspace, study).warnings[0]
+
+
+@on_sqlite
+@pytest.mark.parametrize("question", ["quality", "preference"])
+def test_exported_ratings_get_no_narrower_intervals_than_their_study(workspace, tmp_path, question):
+    study = create(workspace, texts({"A": 3, "B": 3.4}), question=question, budget=80)
+    rate(workspace, study, team_of(workspace, study), ANSWERS[question])
+    rated, own = gathered.ratings_of(workspace, study), standing(workspace, study).verdict.difference("B", "A")
+    elsewhere = scorelens.Workspace(scorelens.Settings(tmp_path / "elsewhere"))
+    for frame in (ratings_frame(rated.ratings), record_frame(rated.record, rated.ratings)):
+        frame.to_csv(tmp_path / "ratings.csv", index=False)
+        read = scorelens.load_ratings(tmp_path / "ratings.csv")
+        for ratings in (read, counted(elsewhere, import_ratings(elsewhere, "copy", read)[0])):
+            summary = scorelens.ratings(ratings)
+            gap = [*summary.measures, *summary.rankings][0].difference("B", "A")
+            assert (gap.method, gap.value) == ("confidence sequences", pytest.approx(own.value))
+            assert gap.low - 1e-9 <= own.low < own.high <= gap.high + 1e-9

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field, replace
 from typing import TYPE_CHECKING, Any
 
 from scorelens.metrics import require_known
+from scorelens.plotted import Plotted
 from scorelens.scoring import Scores
 from scorelens.scoring.results import mean_over_groups
 from scorelens.wording import listing
@@ -34,7 +35,7 @@ def _measures_by_group(scores: Scores, ratings: "Ratings | None") -> dict[str, l
 
 
 @dataclass(frozen=True, eq=False)
-class Comparison:
+class Comparison(Plotted):
     """This is the one result behind the Scores and Compare pages, their exports, and the `compare` command.
 
     Where all pairs are tested on the same items, its scores are on those, so that they differ by the gaps.
@@ -49,6 +50,10 @@ class Comparison:
     ratings: "Ratings | None" = None
     groups: Mapping[str, "Comparison"] = field(default_factory=dict)
     on_own_items: bool = False
+
+    @property
+    def in_brief(self) -> str:
+        return " ".join(filter(None, (self.sentence(verdict) for verdict in self.verdicts[:1])))
 
     @classmethod
     def of(

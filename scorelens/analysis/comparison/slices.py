@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 import numpy as np
 
 from scorelens.metrics import Dataset, memoized, text
+from scorelens.plotted import Plotted
 from scorelens.scoring import Run, Scores, by_tag
 from scorelens.wording import plural
 
@@ -76,11 +77,15 @@ def slice_scores(measure: Measure, groups: Mapping[str, Sequence[int]], systems:
 
 
 @dataclass(frozen=True, eq=False)
-class Slices:
+class Slices(Plotted):
     """For each of the metrics in `scores`, its slices. Every slice has the settings of the whole, its tokeniser too."""
 
     scores: Scores
     by_metric: Sequence[Sequence[Slice]]
+
+    @property
+    def in_brief(self) -> str:
+        return f"scores for {plural(self.to_frame()['slice'].nunique(), 'slice')} of the items"
 
     @classmethod
     def of(cls, scores: Scores, tag: str | None = None) -> "Slices":

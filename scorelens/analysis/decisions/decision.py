@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
+from scorelens.plotted import Plotted
 from scorelens.wording import decimals_for, listing, on_scale, plural
 
 from .checking import Check, Outcome
@@ -88,7 +89,7 @@ def _against_limit(one: Check, where: str) -> str:
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class Decision:
+class Decision(Plotted):
     """It is true only if it passes, and shows as its reasons, so that a test can `assert` it. `losses` are clear
     losses in single groups on what had to get better."""
 

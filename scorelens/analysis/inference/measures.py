@@ -119,8 +119,9 @@ def of_ratings(
         "clusters": _clusters(ratings, items, dataset, cluster),
         "dimension": name,
     }
-    if ratings.course and dataset:
-        served = np.array([dataset.rows.get(item, -1) for item in ratings.course.order])
+    if ratings.course:
+        row_of = {item: row for row, item in enumerate(items)}
+        served = np.array([row_of.get(item, -1) for item in ratings.course.order or items])
         shared |= {"course": ratings.course, "served": served}
     if kind.is_about_a_pair:
         return _of_votes(ratings, name, items, shared)

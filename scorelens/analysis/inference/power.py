@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 
-from .estimate import LEVEL, Estimate
+from .estimate import LEVEL, Estimate, Method
 from .sequence import critical_values
 from .yes_no import critical_value
 
@@ -34,5 +34,7 @@ def growth_needed(estimate: Estimate, line: float, tail: float, comparisons: int
     if estimate.value is None or estimate.interval is None or abs(estimate.value - line) < 1e-9:
         return math.inf
     low, high = estimate.interval
+    if estimate.method is Method.SEQUENCE:  # as a study's own forecast: until the interval leaves out the line
+        return ((high - low) / 2 / (estimate.value - line)) ** 2
     standard_error = (high - low) / 2 / critical_value(tail)
     return (_standard_errors(comparisons) * standard_error / (estimate.value - line)) ** 2

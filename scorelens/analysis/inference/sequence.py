@@ -70,6 +70,7 @@ class Sequence:
     bounds: Interval = (-math.inf, math.inf)
     help: Help | None = None
     are_scores: bool = False
+    is_in_order: bool = True
 
     @cached_property
     def _is_rated(self) -> Floats:
@@ -89,8 +90,9 @@ class Sequence:
 
     @cached_property
     def _looks(self) -> slice:
-        """Units that were not served one after the other, such as clusters chosen later, allow only the last look."""
-        were_served_whole = (np.diff(self.units) >= 0).all()
+        """Only the last look is allowed if the rows are not known to be in order, or if the units were not served one
+        after the other, as with clusters that are chosen later."""
+        were_served_whole = self.is_in_order and (np.diff(self.units) >= 0).all()
         first = MIN_UNITS if were_served_whole else max(MIN_UNITS, len(self._sizes))
         return slice(first - 1, None)
 

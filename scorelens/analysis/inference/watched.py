@@ -81,7 +81,9 @@ class Watched(Measure):
         is_reached = units <= units[is_rated].max(initial=-1)
         kept, units = kept[is_reached], units[is_reached]
         helped_by = None if predictions is None else self._help(predictions, kept)
-        return Sequence(lows[kept], highs[kept], units, surprise, bounds, helped_by)
+        return Sequence(
+            lows[kept], highs[kept], units, surprise, bounds, helped_by, is_in_order=bool(self.course.order)
+        )
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -106,7 +108,9 @@ class WatchedMean(Watched, Summed):
 
     @property
     def notes(self) -> list[str]:
-        helped = f"The gaps are estimated with the help of {self.course.goal.helper}, whose bias the ratings take off."
+        helped = (
+            f"The gaps are estimated with the help of {self.course.goal.helper}. The ratings correct any bias in it."
+        )
         return [_ANY_TIME, helped] if self._is_helped else [_ANY_TIME]
 
     @memoized(2000)

@@ -9,6 +9,7 @@ import numpy as np
 import pandas as pd
 
 from scorelens.metrics import Dataset, memoized, parse, require_known
+from scorelens.plotted import Plotted
 from scorelens.ratings import Ratings
 from scorelens.scoring import Run, Scores
 
@@ -18,7 +19,8 @@ from ..inference.measure import Measure
 from ..inference.measures import matched, measures, of_ratings, of_results
 from .association import COEFFICIENTS
 from .metric_ranking import BASELINE, LEVELS, Ranking, Standing
-from .tracking import MIN_SYSTEMS, correlation, pairwise_accuracy, rows_of_rated_systems
+from .tracking import MIN_SYSTEMS, correlation, pairwise_accuracy, rated_items, rows_of_rated_systems
+from .wmt_accuracy import soft_pairwise_accuracy, tie_calibrated_accuracy
 
 _MOST_TURNS = 5
 _TOO_MANY_FOR_CHANCE = 50
@@ -43,7 +45,7 @@ def _holds_ratings(column: Measure, name: str, ratings: Ratings, dataset: Datase
 
 
 @dataclass(frozen=True, eq=False)
-class Correlations:
+class Correlations(Plotted):
     scores: Scores
     ratings: Ratings
     metrics: Sequence[Measure]
@@ -51,6 +53,10 @@ class Correlations:
     coefficient: str
     seed: int
     left_out: tuple[str, ...] = ()
+
+    @property
+    def in_brief(self) -> str:
+        return self.ranking(self.ratings.dimensions[0], self.usual_level).sentence
 
     @classmethod
     def of(
@@ -114,6 +120,22 @@ class Correlations:
     def accuracy(self, metric: Measure, dimension: str, level: str) -> float | None:
         return pairwise_accuracy(metric, self.human(dimension), level)
 
+    @memoized(256)
+    def wmt_accuracy(self, metric: Measure, dimension: str, level: str) -> dict[str, float | None]:
+        """Systems get their soft pairwise accuracy, and items their accuracy with tie calibration. Votes have neither,
+        since they give an output no score of its own."""
+        human = self.human(dimension)
+        found: dict[str, float | None] = dict.fromkeys(("soft_accuracy", "tie_accuracy", "tie_threshold"))
+        if level == "pooled" or self.ratings.kind(dimension).is_about_a_pair:
+            return found
+        rated = rated_items(human)
+        ours, theirs = metric.sign * rows_of_rated_systems(metric, human)[rated], human.sign * human.rows[rated]
+        if level == "system":
+            found["soft_accuracy"] = soft_pairwise_accuracy(ours, theirs)
+        elif calibrated := tie_calibrated_accuracy(ours, theirs):
+            found["tie_accuracy"], found["tie_threshold"] = calibrated
+        return found
+
     def between_metrics(self) -> pd.DataFrame:
         """Each metric against each other, pooled over rows."""
         columns = {metric.label: metric.sign * metric.rows.ravel() for metric in (*self.metrics, *self.baseline)}
@@ -142,7 +164,9 @@ class Correlations:
         entry: dict[str, Any] = {"metric": metric.name, "dimension": dimension, "level": level}
         entry |= {name: correlation(metric, ranking.human, level, name) for name in COEFFICIENTS}
         entry |= {"low": estimate.low, "high": estimate.high, "signature": metric.signature}
-        return entry | {"accuracy": self.accuracy(metric, dimension, level)}
+        return (
+            entry | {"accuracy": self.accuracy(metric, dimension, level)} | self.wmt_accuracy(metric, dimension, level)
+        )
 
     def to_dict(self) -> dict[str, Any]:
         questions = list(product(self.ratings.dimensions, self.levels))

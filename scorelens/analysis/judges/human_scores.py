@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from scorelens.metrics import InputError, require_known
+from scorelens.plotted import Plotted
 from scorelens.ratings import Ratings
 from scorelens.scoring import Scores
 from scorelens.wording import listing, number, plural
@@ -173,11 +174,15 @@ class Estimation:
 
 
 @dataclass(frozen=True, eq=False)
-class HumanScores:
+class HumanScores(Plotted):
     """An estimation for each dimension and metric."""
 
     estimations: Sequence[Estimation]
     notes: Sequence[str]
+
+    @property
+    def in_brief(self) -> str:
+        return " ".join(one.sentence for one in self.estimations[:1])
 
     @classmethod
     def of(cls, scores: Scores, ratings: Ratings, dimension: str | None = None) -> "HumanScores":

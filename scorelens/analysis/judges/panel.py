@@ -5,7 +5,10 @@ from dataclasses import dataclass, replace
 from functools import partial
 from typing import Any
 
+import pandas as pd
+
 from scorelens.metrics import Dataset, InputError, memoized
+from scorelens.plotted import Plotted
 from scorelens.ratings import Ratings
 from scorelens.scoring import Result, Scores
 from scorelens.wording import plural
@@ -18,10 +21,19 @@ from .trust import Trust
 
 
 @dataclass(frozen=True, eq=False)
-class Trusts:
+class Trusts(Plotted):
     """Judges side by side."""
 
     judges: Sequence[Trust]
+
+    @property
+    def in_brief(self) -> str:
+        return " ".join(one.sentence for one in self.judges)
+
+    def to_frame(self) -> pd.DataFrame:
+        """Give a row for each judge."""
+        rows = [(one.judgments.judge, one.size, one.kappa.value, one.kappa.low, one.kappa.high) for one in self.judges]
+        return pd.DataFrame(rows, columns=["judge", "n", "kappa", "low", "high"])
 
     @property
     def notes(self) -> list[str]:

@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from scorelens.metrics import Dataset, Floats, InputError, flag, ratio
+from scorelens.metrics import Dataset, Floats, InputError, Shown, flag, ratio
 from scorelens.ratings import Ratings
 from scorelens.scoring.results import finite
 from scorelens.votes import PAIR, from_both_sides
@@ -66,7 +66,7 @@ def _shown(estimate: Estimate) -> str:
 
 
 @dataclass(frozen=True, eq=False)
-class Trust:
+class Trust(Shown):
     """One judge on one dimension. Every rated output, or pair, counts once, however many people rated it. Items whose
     texts have the same value of the tag `cluster` are resampled together."""
 
@@ -91,6 +91,9 @@ class Trust:
                 flag("scale"),
                 ". A correlation works across different scales.",
             )
+
+    def _preview(self) -> pd.DataFrame:
+        return self.confusion.reset_index()
 
     @property
     def is_vote(self) -> bool:

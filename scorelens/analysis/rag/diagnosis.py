@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from scorelens.metrics import Dataset, Floats, InputError, Segment, Spec, claims, is_yes_or_no, memoized, parse
+from scorelens.plotted import Plotted
 from scorelens.scoring import Result, Run, Scores
 from scorelens.wording import plural
 
@@ -42,7 +43,7 @@ class Thresholds:
 
 
 @dataclass(frozen=True)
-class Diagnosis:
+class Diagnosis(Plotted):
     """`outcomes` has one entry per item for each system; `rules` says how each stage was decided. `support` is each
     answer's score [system, item] on the metric `ranked_by`, and `fit` the threshold that labels gave for it."""
 

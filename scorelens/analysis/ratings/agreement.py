@@ -10,6 +10,7 @@ import numpy as np
 import pandas as pd
 
 from scorelens.metrics import Message, flag
+from scorelens.plotted import Plotted
 from scorelens.ratings import Ratings
 from scorelens.scoring.results import finite
 from scorelens.wording import number, plural
@@ -187,9 +188,13 @@ class DimensionAgreement:
 
 
 @dataclass(frozen=True, eq=False)
-class Agreement:
+class Agreement(Plotted):
     ratings: Ratings
     dimensions: Sequence[DimensionAgreement]
+
+    @property
+    def in_brief(self) -> str:
+        return " ".join(one.sentence for one in self.dimensions[:1])
 
     @classmethod
     def of(cls, ratings: Ratings, seed: int = DEFAULT_SEED) -> "Agreement":

@@ -117,7 +117,7 @@ class Standing:
     def _items_needed(self, rival: str) -> float:
         sequence = self.measure.sequence(self.leader, rival)
         lead = abs(sequence.value or 0)
-        return sequence.items_needed(max(lead, self.measure.margin - lead), self._tail)
+        return sequence.unanswered + sequence.items_needed(max(lead, self.measure.margin - lead), self._tail)
 
     @cached_property
     def cards_needed(self) -> float:
@@ -138,15 +138,32 @@ class Standing:
         budget, items = self.course.goal.budget, len(self.course.order)
         rated = [int(self.measure.items_of(one).sum()) if one in self.measure.systems else 0 for one in self.in_play]
         by_items = math.ceil(self.course.planned * sum(1 - count / items for count in rated) / len(self.course.systems))
+        by_items = min(by_items, self.course.untouched)
         return by_items if budget is None else max(0, min(by_items, budget - self.course.done))
+
+    @property
+    def _margin(self) -> str:
+        margin = self.course.goal.margin
+        is_share = self.is_about_votes or getattr(self.measure, "is_rate", False)
+        return (
+            f"{100 * margin:g} percentage points" if is_share else f"{margin:g} {'point' if margin == 1 else 'points'}"
+        )
+
+    @property
+    def is_a_tie(self) -> bool:
+        return self.is_settled and bool(self._unbeaten)
 
     @property
     def _settled(self) -> str:
         if self.course.goal.aim is Aim.COMPARE:
-            return "Settled: they are within your margin." if self._unbeaten else f"Settled: {self.leader} is better."
+            return (
+                f"Settled: they are within your margin of {self._margin}."
+                if self._unbeaten
+                else f"Settled: {self.leader} is better."
+            )
         if not self._unbeaten:
             return f"Settled: {self.leader} is the best."
-        return f"Settled: {self.leader} leads, and is within your margin of {listing(self._unbeaten)}."
+        return f"Settled: {listing([self.leader, *self._unbeaten])} lead, and are within your margin of {self._margin}."
 
     @property
     def sentence(self) -> str:
@@ -154,7 +171,7 @@ class Standing:
             return self._settled
         if not self.cards_left:
             is_spent = self.course.done >= (self.course.goal.budget or math.inf)
-            return f"Not settled, and {'the budget is spent' if is_spent else 'every item is rated'}."
+            return f"Not settled, and {'the budget is spent' if is_spent else 'the study has no more items'}."
         if not self.verdict.methods:
             return f"Not yet. The first intervals come after about {_roughly(self.cards_needed):,} more cards."
         if math.isinf(self.cards_needed):
@@ -173,12 +190,15 @@ class Standing:
             said.append(f"Still in: {listing(self.in_play, 8)}. Set aside: {listing(self.set_aside, 4)}.")
         if self.is_settled:
             return said
+        if self._unrated and self.course.done > len(self.course.systems):
+            said.append(f"There is no rating of {listing(self._unrated)} so far.")
         if self.cards_needed > self.cards_left > 0:
             said.append(f"The study has only {plural(self.cards_left, 'card')} left, so it may end without an answer.")
         if self._holes:
             said.append(
-                f"Open or skipped cards hold up {plural(self._holes, 'item')}. Until someone rates them, they count "
-                "against any conclusion."
+                f"For {plural(self._holes, 'item')}, a card has no rating that counts, perhaps because it "
+                "is open or was "
+                "skipped. Until it has one, it counts against any conclusion."
             )
         return said
 

@@ -8,6 +8,7 @@ from typing import Any
 import pandas as pd
 
 from scorelens.metrics import InputError
+from scorelens.plotted import Plotted
 from scorelens.ratings import Ratings
 from scorelens.wording import number, plural
 
@@ -40,7 +41,7 @@ def _chance_of_winning(gap: float) -> str:
 
 
 @dataclass(frozen=True, eq=False)
-class RatingSummary:
+class RatingSummary(Plotted):
     """If a model is among the raters, its ratings are summed up apart, in `by_models`. Items whose texts have the same
     value of the tag `cluster` are resampled together."""
 
@@ -133,14 +134,14 @@ class RatingSummary:
         course = self.ratings.course
         if course is None or course.question not in self.counted.dimensions:
             return None
-        measure = self._measure(self.counted, course.question)
+        measure = of_ratings(self.counted, course.question)  # the study's own rule, whatever the cluster
         assert isinstance(measure, Watched)
         return Standing(measure, self.verdict(measure))
 
     @cached_property
     def _headline(self) -> Verdict:
         """The summary leads with a goal's question, a ranking, the average or the first question, in that order."""
-        if self.standing:
+        if self.standing and not self.cluster:
             return self.standing.verdict
         averages = [measure for measure in self.measures if measure.dimension == OVERALL]
         return self.verdict([*self.rankings, *averages, *self.unlabelled_measures][0])
@@ -176,6 +177,9 @@ class RatingSummary:
         if self.has_only_labels:
             return sentence_on(self.labels)
         verdict = self._headline
+        if self.standing and self.standing.is_a_tie and self._lead and self._lead.span:
+            low, high = map(number, sorted(verdict.measure.sign * end for end in self._lead.span))
+            return f"The 95% interval of the lead of {verdict.order[0]} over {verdict.order[1]} is {low} to {high}."
         measure, first = verdict.measure, verdict.order[0]
         if isinstance(measure, Strengths):
             topic = f"On {measure.dimension}: " if len(self.rankings) > 1 else ""
@@ -185,7 +189,8 @@ class RatingSummary:
             return f"The score on {measure.dimension} is {score}."
         if self._lead.p is None:
             items = plural(self._lead.items, "item")
-            return f"{first} is ahead on {measure.dimension} so far, with {score}, but a test needs more than {items}."
+            needed = f"{MIN_UNITS} documents" if self.ratings.documents else f"more than {items}"
+            return f"{first} is ahead on {measure.dimension} so far, with {score}, but a test needs {needed}."
         assert verdict.leading_pair
         pair = verdict.leading_pair
         have_the_lead = f"{pair.b} and {pair.a} lead. " if len(verdict.order) > 2 and not pair.significant else ""
@@ -232,7 +237,7 @@ class RatingSummary:
             topic = f"{votes.dimension}: " if len(self.rankings) > 1 else ""
             notes += [topic + note for note in self.notes_on(votes)]
         notes += [note for note in self.notes_on_method if note not in notes]
-        if self.ratings.texts and (self.cluster or not self.ratings.documents):
+        if self.ratings.texts and (self.cluster or not (self.ratings.documents or self.standing)):
             notes += cluster_notes(self.ratings.texts, self.cluster)
         return notes
 
@@ -242,8 +247,11 @@ class RatingSummary:
         notes = []
         if self.standing:
             notes += self.standing.measure.notes
-        if self.standing and self.standing.set_aside:
-            notes.append("A system that left has its mean on fewer items. Gaps are on the items that both have.")
+        if self.standing and self.standing.set_aside and len(self.counted.systems) > 2:
+            notes.append(
+                "Systems that were set aside were rated on fewer items. Two systems are compared on those "
+                "that both have."
+            )
         if self.ratings.documents and not self.cluster:
             count = len({self.ratings.documents[item] for item in self.counted.frame["item"].unique()})
             needed = f" An interval needs at least {MIN_UNITS}." if count < MIN_UNITS else ""

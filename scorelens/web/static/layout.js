@@ -45,9 +45,11 @@ export function layOut(card, rubric, questions, footer, isLettered) {
       title.append(` (${view.querySelectorAll("[data-turn]").length} turns)`)
       return [...passages("Context", output.contexts), title, view]
     }
-    const gap = make("div", { className: "nearby", textContent: "(the sentence to mark)" })
-    let own = inDocument([title, isShownInQuestion ? gap : text], output, "text")
-    if (isShownInQuestion && !output.neighbours?.length) own = single ? [] : [title]
+    const own = isShownInQuestion ? [title].filter(() => !single) : inDocument([title, text], output, "text")
+    const [before, after] = nearby(output, "text")
+    const markable = asked(output).map((element) => element.querySelector(".markable")).find(Boolean)
+    markable?.before(...before)
+    markable?.after(...after)
     return [...passages("Context", output.contexts), ...own]
   }
   const asked = (output) => questions.filter((q) => q.output === output.id && !q.other).map((q) => q.element)
