@@ -17,13 +17,13 @@ from .own.column_names import higher_is_better
 
 # A module here that defines METRICS, one line each.
 _MODULES = (
-    "overlap.error_rate",
-    "overlap.sari",
     "overlap.bleu",
     "overlap.chrf",
     "overlap.ter",
     "overlap.rouge",
     "overlap.meteor",
+    "overlap.error_rate",
+    "overlap.sari",
     "models.bertscore",
     "models.comet",
     "models.perplexity",
@@ -46,6 +46,7 @@ _MODULES = (
 )
 
 _ANSWER_METRICS = ("number", "accuracy", "macro-f1", "em", "f1", "contains")
+_FOR_ONE_TASK = ("wer", "sari")  # where they fit, they come first
 _MOST_TOOLS = 50
 
 REGISTRY: dict[str, Metric] = {m.id: m for name in _MODULES for m in import_module(f".{name}", __package__).METRICS}
@@ -160,6 +161,8 @@ def _in_order(dataset: Dataset) -> list[Metric]:
         first = _ANSWER_METRICS
     elif _is_log_of_an_agent(dataset):
         first = ("column",)
+    else:
+        first = [name for name in _FOR_ONE_TASK if REGISTRY[name].fits(dataset)]
     return [*(REGISTRY[name] for name in first), *(m for name, m in REGISTRY.items() if name not in first)]
 
 

@@ -11,8 +11,8 @@ class Shown:
     """A subclass has a `to_frame`, and says in `in_brief` what it holds."""
 
     def __init_subclass__(cls) -> None:
-        # A dataclass would write a repr with all its data, unless it has one of its own.
-        cls.__repr__ = Shown.__repr__  # type: ignore[method-assign]
+        # A dataclass would write a repr with all its data, unless the class itself holds one.
+        cls.__repr__ = cls.__repr__  # type: ignore[method-assign]
 
     @property
     def in_brief(self) -> str:

@@ -91,7 +91,7 @@ def _needs(grid: Grid, table: str) -> list[str]:
     return needs
 
 
-def to_latex(grid: Grid) -> str:
+def to_latex(grid: Grid, may_span_columns: bool = False) -> str:
     grid = _with_clean_headings(grid)
     header, rows = written_cells(grid, partial(_cell, with_interval=grid.shows_intervals))
     head, *body = (f"  {' & '.join(row)} \\\\" for row in (header, *rows))
@@ -103,8 +103,7 @@ def to_latex(grid: Grid) -> str:
     if grid.footnotes:
         notes = [f"  {latex_text(note)}\\par" for note in grid.footnotes]
         lines += [r"\par\smallskip{\footnotesize\raggedright", *notes, "}"]
-    table = (
-        "\n  ".join([r"\begin{table}[htbp]", r"\centering", *_caption(grid), r"\smallskip", *lines])
-        + "\n\\end{table}\n"
-    )
+    kind = "table*" if may_span_columns and _width(grid) > _TOO_WIDE_TO_SHRINK else "table"
+    lines = [rf"\begin{{{kind}}}[htbp]", r"\centering", *_caption(grid), r"\smallskip", *lines]
+    table = "\n  ".join(lines) + f"\n\\end{{{kind}}}\n"
     return "".join(f"% {need}\n" for need in _needs(grid, table)) + table

@@ -25,7 +25,7 @@ _NO_BROWSER = (
 
 def text_files(findings: Findings, path: Path) -> dict[Path, bytes]:
     methods = Methods(findings.comparison, findings.design)
-    tables = map(to_latex, findings.grids(Display(), with_room_for_intervals=True))
+    tables = [to_latex(grid, may_span_columns=True) for grid in findings.grids(Display(), with_room_for_intervals=True)]
     needs = rf"% \usepackage{{natbib}}, and \bibliography{{{slug(path.stem)}}}"
     bibliography = path.with_name(f"{slug(path.stem)}.bib")
     return {path: "\n\n".join([f"{needs}\n{methods.latex}", *tables]).encode(), bibliography: methods.bibtex.encode()}

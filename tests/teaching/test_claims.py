@@ -111,7 +111,24 @@ def relevance(example):
     assert example.prefers("A", "answer-relevance")
 
 
+def error_rates(example):
+    assert example["wer"] == pytest.approx([200 / 7, 100 / 7])
+    assert example["cer"][0] == pytest.approx(100 / 38)
+
+
+def sari(example):
+    assert example["bleu"][0] > 2 * example["sari"][0]
+    assert example.prefers("B", "sari")
+
+
+def comet(example):
+    assert example.prefers("B", "chrf")
+
+
 CLAIMS = {
+    "WER and CER": error_rates,
+    "SARI": sari,
+    "COMET": comet,
     "Why it is hard": why_it_is_hard,
     "BLEU": bleu,
     "chrF": chrf,
