@@ -1,6 +1,8 @@
 """WER and CER on 100,000 utterances, against jiwer. The utterances are the speech data's, each with a word added so
 that none recurs."""
 
+from functools import partial
+
 import jiwer
 
 import scorelens
@@ -15,21 +17,15 @@ def main() -> None:
     segments = [speech.segment(speech.systems[0], k % len(speech.items)) for k in range(UTTERANCES)]
     outputs = [f"{segment.candidate} {k}" for k, segment in enumerate(segments)]
     references = [f"{segment.references[0]} {k}" for k, segment in enumerate(segments)]
-    rows = []
+    dataset, rows = scorelens.load(candidates=outputs, references=references), []
     for metric in ("wer", "cer"):
-
-        def ours(metric: str = metric) -> float | None:
-            return (
-                scorelens.score(candidates=outputs, references=references, metrics=metric, cache=False).results[0].score
-            )
-
-        def theirs(metric: str = metric) -> float:
-            return float(100 * getattr(jiwer, metric)(references, outputs))
-
-        assert abs((ours() or 0) - theirs()) < 1e-9
-        our_time, their_time = (min(seconds(work) for _ in range(3)) for work in (ours, theirs))
-        rows.append([metric, their_time, our_time, their_time / our_time])
-    show(["Metric", "jiwer, s", "Scorelens, from lists, s", "Ratio"], rows)
+        peer = partial(getattr(jiwer, metric), references, outputs)
+        loaded = partial(scorelens.score, dataset, metric, cache=False)
+        from_lists = partial(scorelens.score, candidates=outputs, references=references, metrics=metric, cache=False)
+        assert abs((loaded().results[0].score or 0) - 100 * peer()) < 1e-9
+        theirs, scoring, whole = (min(seconds(work) for _ in range(3)) for work in (peer, loaded, from_lists))
+        rows.append([metric, theirs, scoring, theirs / scoring, whole, theirs / whole])
+    show(["Metric", "jiwer, s", "Scoring, s", "Ratio", "With reading the lists, s", "Ratio"], rows)
 
 
 if __name__ == "__main__":

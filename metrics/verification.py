@@ -3,7 +3,10 @@
 import re
 from collections.abc import Callable, Sequence
 from functools import cache
+from importlib import import_module
+from importlib.util import find_spec
 from itertools import zip_longest
+from operator import itemgetter
 from types import SimpleNamespace
 from typing import Any, NamedTuple
 
@@ -19,7 +22,7 @@ _WITH_A_MODEL = 1e-3  # on 0-100, since a model's rounding depends on its batche
 
 class Recomputed(NamedTuple):
     """These are a library's scores of the `rows` and of all together. If Scorelens differs from its usual result on
-    purpose, that result is `unaided`, and there is a `reason`."""
+    purpose, that result is `unaided`, and the `reason` says what the library does by itself."""
 
     rows: Sequence[float]
     corpus: float
@@ -28,10 +31,19 @@ class Recomputed(NamedTuple):
     tolerance: float = EXACT
 
 
+def _with_blank_references(found: Recomputed, library: Any, segments: Sequence[Segment]) -> Recomputed:
+    if all(len(one.references) == len(one.item.references) for one in segments):
+        return found
+    streams = list(zip_longest(*(one.item.references for one in segments)))
+    unaided = library.corpus_score([one.candidate for one in segments], streams).score
+    return found._replace(unaided=unaided, reason="takes a blank line for a reference of no words")
+
+
 def _by_sacrebleu(of_row: Any, of_corpus: Any, segments: Sequence[Segment]) -> Recomputed:
     rows = [of_row.sentence_score(one.candidate, list(one.references)).score for one in segments]
     streams = list(zip_longest(*(one.references for one in segments)))
-    return Recomputed(rows, of_corpus.corpus_score([one.candidate for one in segments], streams).score)
+    corpus = of_corpus.corpus_score([one.candidate for one in segments], streams).score
+    return _with_blank_references(Recomputed(rows, corpus), of_corpus, segments)
 
 
 def _bleu(scorer: Any, segments: Sequence[Segment]) -> Recomputed:
@@ -46,7 +58,24 @@ def _ter(scorer: Any, segments: Sequence[Segment]) -> Recomputed:
     """It is slow, so the rows' edits are summed as the library does it, and not counted again."""
     found = [scorer.library.sentence_score(one.candidate, list(one.references)) for one in segments]
     edits, length = sum(one.num_edits for one in found), sum(one.ref_length for one in found)
-    return Recomputed([one.score for one in found], 100 * (edits / length if length else edits > 0))
+    summed = Recomputed([one.score for one in found], 100 * (edits / length if length else edits > 0))
+    return _with_blank_references(summed, scorer.library, segments)
+
+
+def _error_rate(scorer: Any, segments: Sequence[Segment]) -> Recomputed:
+    """jiwer gets the normalised texts, and of several references the one that takes the fewest edits."""
+    jiwer = import_module("jiwer")
+    process = jiwer.process_words if scorer.metric == "wer" else jiwer.process_characters
+
+    def counted(reference: str, candidate: str) -> tuple[int, int]:
+        found = process(scorer.normalised(reference), scorer.normalised(candidate))
+        return found.substitutions + found.deletions + found.insertions, len(found.references[0])
+
+    pairs = [
+        min((counted(reference, one.candidate) for reference in one.references), key=itemgetter(0)) for one in segments
+    ]
+    edits, lengths = np.array(pairs).T
+    return Recomputed((100 * edits / lengths).tolist(), 100 * edits.sum() / lengths.sum())
 
 
 def _rouge(scorer: Any, segments: Sequence[Segment]) -> Recomputed:
@@ -77,7 +106,7 @@ def _rouge(scorer: Any, segments: Sequence[Segment]) -> Recomputed:
         return Recomputed(unaided, float(np.mean(unaided)))
     aided = RougeScorer([scorer.metric], tokenizer=SimpleNamespace(tokenize=tokens))
     rows = scores(aided, (lambda passage: "\n".join(text.sentences(passage))) if splits else str)
-    reason = f"rouge-score by itself {' and '.join(reasons)}"
+    reason = " and ".join(reasons)
     return Recomputed(rows, float(np.mean(rows)), float(np.mean(unaided)), reason)
 
 
@@ -91,7 +120,7 @@ def _bertscore(scorer: Any, segments: Sequence[Segment]) -> Recomputed:
     reason = ""
     if neural.config(name).model_type in ("roberta", "gpt2"):
         library._tokenizer = neural.tokenizer(name, prefix_space=True)
-        reason = "bert-score was given back the leading space that it loses with transformers 5"
+        reason = "drops the space before the first word, which is a fault that came with transformers 5"
     if scorer.corpus:
         library.compute_idf(list(scorer.corpus))
     written = [one for one in segments if one.candidate.strip()]  # the library fails on an empty text
@@ -109,12 +138,21 @@ def _bertscore(scorer: Any, segments: Sequence[Segment]) -> Recomputed:
     )
 
 
-_BY_METRIC = {"bleu": _bleu, "chrf": _chrf, "ter": _ter, "bertscore": _bertscore}
+_BY_METRIC = {
+    "bleu": _bleu,
+    "chrf": _chrf,
+    "ter": _ter,
+    "wer": _error_rate,
+    "cer": _error_rate,
+    "bertscore": _bertscore,
+}
 _LIBRARIES = ("sacrebleu", "rouge-score", "bert-score")
 
 
 def library_of(scorer: Scorer) -> str | None:
     """Name the library that can recompute these scores, with these options. A lowered precision has none."""
+    if scorer.equals == "jiwer":  # which Scorelens does not install
+        return "jiwer" if find_spec("jiwer") else None
     return None if "precision" in scorer.settings else next(filter(scorer.equals.startswith, _LIBRARIES), None)
 
 

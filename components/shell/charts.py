@@ -15,12 +15,15 @@ from scorelens.reports.grid import Display
 from scorelens.wording import slug
 
 _CONFIG = {"displaylogo": False, "modeBarButtons": [["toImage", "resetScale2d"]]}
+_PLOT_PIXELS, _LETTER_PIXELS = 330, 8
 _BLUES = [[0, "#F2F7FC"], [1, "#08519C"]]
 
 
 def show(chart: go.Figure, key: str, description: str, **options: Any) -> Any:
-    """Its camera button saves it as SVG, at a width whose type is still legible in one column of a paper."""
-    saving = {"format": "svg", "filename": slug(description), "width": COLUMN_PIXELS}
+    """Its camera button saves it as SVG, as narrow as its names allow, for one column of a paper."""
+    names = chart.layout["yaxis"]["ticktext"] or [""]
+    width = max(COLUMN_PIXELS, _PLOT_PIXELS + _LETTER_PIXELS * max(len(str(name)) for name in names))
+    saving = {"format": "svg", "filename": slug(description), "width": width}
     return st.plotly_chart(
         chart, key=key, config=_CONFIG | {"toImageButtonOptions": saving}, alt=description, **options
     )

@@ -134,8 +134,8 @@ class Metric:
     settings. `suits` says whether the metric is worth computing unasked on data that has what it needs, and
     `headline` whether a page shows it first. A metric that is not `additive` sees a system's outputs all at once. With
     `quotes_output`, its explanation shows the whole output, so a page need not. A missing output always fails a metric
-    that needs references, and with `missing_fails` any other. Only a metric that `scores_unanswerable` questions is
-    given them.
+    that needs references, unless it `rewards_empty` ones, and with `missing_fails` any other. Only a metric that
+    `scores_unanswerable` questions is given them.
 
     The results of models and endpoints, and of any other metric that is `costly`, are stored in the database. Raise
     `revision` with any change to such a metric's numbers. `plugin` is the file that defines a user's own.
@@ -162,6 +162,7 @@ class Metric:
     additive: bool = True
     quotes_output: bool = False
     missing_fails: bool = False
+    rewards_empty: bool = False
     scores_unanswerable: bool = False
     suits: Callable[[Dataset], bool] = lambda dataset: True
     costly: bool = False

@@ -81,7 +81,6 @@ METRICS = (
         ),
         scorer=CometScorer,
         needs=(Need.CANDIDATE, Need.QUESTION),
-        missing_fails=True,
         quotes_output=True,
         scale=Scale("about 0 to 100"),
         options=(

@@ -13,7 +13,7 @@ from rapidfuzz.distance import Levenshtein
 from ..core.dataset import Dataset, Segment
 from ..core.declaration import Citation, Metric, Option, Scale
 from ..core.explanation import Explanation, Formula, Highlight, Line, Mark, Table, Token, reference_label
-from ..core.scorer import Counts, Details, Floats, Note, Scorer, ratio
+from ..core.scorer import Counts, Details, Floats, Note, NoteKind, Scorer, ratio
 from ..core.text import tokenizer_for
 
 _MOST_CONFUSIONS = 15
@@ -39,7 +39,7 @@ class ErrorRateScorer(Scorer):
     equals = "jiwer"
     unit: ClassVar[str]
 
-    def _normalised(self, text: str) -> str:
+    def normalised(self, text: str) -> str:
         if self.settings["normalize"] == "none":
             return text
         return " ".join(_PUNCTUATION.sub("", text.lower()).split())
@@ -65,7 +65,13 @@ class ErrorRateScorer(Scorer):
     def count(self, segments: Sequence[Segment]) -> Counts:
         stats = np.array(list(map(self._statistics, segments)), float)
         too_long = np.flatnonzero(np.isnan(stats[:, 0]))
-        return Counts(stats, [Note(int(row), "n/a: the texts are too long to align.") for row in too_long])
+        notes = [Note(int(row), "n/a: the texts are too long to align.") for row in too_long]
+        emptied = np.flatnonzero(stats[:, 3] == 0)
+        stats[emptied] = np.nan
+        notes += [
+            Note(int(row), "Left out: normalising leaves no reference.", kind=NoteKind.LEFT_OUT) for row in emptied
+        ]
+        return Counts(stats, notes)
 
     def aggregate(self, totals: Floats) -> Floats:
         edits, length = totals[..., :3].sum(axis=-1), totals[..., 3]
@@ -121,14 +127,16 @@ class WordScorer(ErrorRateScorer):
     def prepare(self, dataset: Dataset) -> None:
         if tokenizer_for(dataset.specimen) != "13a":
             self.remarks.append("This script has no spaces between words, so use cer instead.")
-        texts = (text for item in dataset.items[:2000] for text in item.references)
+        texts = [text for item in dataset.items[:2000] for text in item.references]
+        texts += [output.text or "" for outputs in dataset.outputs.values() for output in outputs[:2000]]
         if self.settings["normalize"] == "none" and any(re.search(r"\S[^\S ]\S", text) for text in texts):
             self.remarks.append(
-                "As in jiwer, a single line break or tab does not separate words. With normalize=basic, it does."
+                "As in jiwer, a single line break, tab or no-break space does not separate words. With "
+                "normalize=basic, it does."
             )
 
     def split(self, text: str) -> Units:
-        text = self._normalised(text)
+        text = self.normalised(text)
         if text.isprintable():  # its only whitespace is the plain space
             return text.split()
         return [word for word in _SEVERAL_SPACES.sub(" ", text).strip().split(" ") if word]
@@ -138,7 +146,7 @@ class CharacterScorer(ErrorRateScorer):
     unit = "characters"
 
     def split(self, text: str) -> Units:
-        return self._normalised(text).strip()
+        return self.normalised(text).strip()
 
 
 def _are_transcripts(dataset: Dataset) -> bool:

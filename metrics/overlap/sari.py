@@ -136,6 +136,7 @@ METRICS = (
         scorer=SariScorer,
         needs=(Need.CANDIDATE, Need.REFERENCES, Need.QUESTION),
         quotes_output=True,
+        rewards_empty=True,
         suits=_are_rewritings,
         options=(
             TOKENIZE,

@@ -47,12 +47,12 @@ class Verification:
 
     @property
     def agrees(self) -> bool:
-        """This is true if no metric differs."""
-        return all(one.agrees for one in self.metrics)
+        """This is true if some metric was recomputed, and none differs."""
+        return bool(self.metrics) and all(one.agrees for one in self.metrics)
 
     @property
     def sentences(self) -> list[str]:
-        rest = f"sacrebleu, rouge-score and bert-score cannot recompute {listing(self.unchecked, 99)}."
+        rest = f"No reference library here can recompute {listing(self.unchecked, 99)}."
         return [*(one.sentence for one in self.metrics), *([rest] if self.unchecked else [])]
 
     def to_dict(self) -> dict[str, Any]:
@@ -75,11 +75,11 @@ def _verified(results: Sequence[Result], library: str, most: int | None) -> Veri
         outputs, reason, tolerance = outputs + len(rows), found.reason or reason, found.tolerance
         on_purpose = max(on_purpose, 0 if found.unaided is None else abs(ours - found.unaided))
     where = max(differences, key=differences.__getitem__)
-    remark = f"{reason}." if reason else ""
-    if on_purpose:
-        remark = (
-            f"That is with Scorelens's words and sentences: {reason}, which moves a score by up to {on_purpose:.2g}."
-        )
+    remark = ""
+    if on_purpose > tolerance:
+        remark = f"By itself, {library} {reason}, so its usual score differs by up to {on_purpose:.3g}."
+    elif reason and found.unaided is None:
+        remark = f"By itself, {library} {reason}."
     named = f"{library} {installed_version(library)}"
     agrees = differences[where] <= tolerance
     return Verified(results[0].spec.label, named, outputs, differences[where], where, agrees, remark)

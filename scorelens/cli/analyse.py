@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import replace
 from functools import partial
+from pathlib import Path
 from typing import Any
 from urllib.parse import urlencode
 
@@ -95,7 +96,7 @@ def score(**arguments: Any) -> None:
         say([f"{link}&{urlencode(view)}" if view else link], "Saved. While the app runs, it opens at")
     if verified:
         say(verified.sentences, "Verify")
-        raise click.exceptions.Exit(0 if verified.agrees else 1)
+        raise click.exceptions.Exit(0 if verified.agrees else 1 if verified.metrics else 2)
 
 
 @click.command()
@@ -294,7 +295,10 @@ def report(**arguments: Any) -> None:
         **{name: arguments[name] for name in ("file", "baseline", "test", "seed", "title")},
     )
     say([*found.scores.notes, *found.notes])
-    click.echo(f"Wrote {arguments['file']}.", err=True)
+    beside = {".tex": ", and its BibTeX beside it"} | dict.fromkeys(
+        (".svg", ".pdf"), ", and any other figures beside it"
+    )
+    click.echo(f"Wrote {arguments['file']}{beside.get(Path(arguments['file']).suffix.lower(), '')}.", err=True)
 
 
 COMMANDS = (score, compare, retrieval, summarise_ratings, agreement, correlate, slices, diagnose, report)

@@ -13,6 +13,7 @@ from scorelens.studies.recruiting import PROLIFIC_PARAMETER
 from scorelens.wording import listing, number, plural
 
 from .latex import latex_text
+from .score_grids import missing_outputs
 
 if TYPE_CHECKING:
     from scorelens.ratings import Ratings
@@ -143,6 +144,7 @@ class Methods:
             )
         if dataset.trials.are_repeated:
             text += f" Each item had {trials_per_item(dataset)}, which were treated as one cluster."
+        text += "".join(f" {sentence}" for sentence in missing_outputs(dataset))
         if dataset.reasoning:
             text += " Reasoning before an answer was not scored."
         if any(result.spec.metric.id in ("bleu", "chrf", "ter") for result in firsts):
@@ -222,7 +224,8 @@ class Methods:
         each = ratings.units(ratings.dimensions[0]).groupby("output")["rater"].nunique()
         in_pairs = ratings.kind(ratings.dimensions[0]).is_about_a_pair
         rated = plural(len(each) // 2, "pair") if in_pairs else plural(len(each), "output")
-        parts = [f"{who} rated {rated} ({each.mean():.1f} raters each) on {asked}."]
+        per_output = f" ({each.mean():.1f} raters each)" if len(ratings.raters) > 1 else ""
+        parts = [f"{who} rated {rated}{per_output} on {asked}."]
         parts += _design(design) if design else []
         parts += self._stopping(ratings) if ratings.course else []
         if ratings.documents:
@@ -238,7 +241,8 @@ class Methods:
         if "penalty" in summaries:
             parts.append(f"Errors were marked as in MQM ({self._cite(_MQM)}).")
         alphas = [f"{number(d.alpha[d.level])} for {d.dimension} ({d.level})" for d in Agreement.of(ratings).dimensions]
-        parts.append(f"Krippendorff's alpha ({self._cite(_ALPHA)}) was {listing(alphas, 99)}.")
+        if each.max() > 1:
+            parts.append(f"Krippendorff's alpha ({self._cite(_ALPHA)}) was {listing(alphas, 99)}.")
         if design and not ratings.notes:
             parts.append("No rater was excluded.")
         return " ".join([*parts, *ratings.all_notes])

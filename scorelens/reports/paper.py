@@ -46,10 +46,15 @@ def _in_one_column(chart: go.Figure) -> go.Figure:
     """The names of the rows speak for themselves, and long titles and names take two lines."""
     title = chart.layout["xaxis"]["title"]["text"].replace(", with ", ",<br>with ")
     names = [name.replace(" ahead of ", "<br>ahead of ") for name in chart.layout["yaxis"]["ticktext"]]
-    height = 90 + len(names) * (42 if any("<br>" in name for name in names) else 26)
-    margin = {"l": 0, "r": 10, "t": 20, "b": 65}
+    height = 105 + len(names) * (42 if any("<br>" in name for name in names) else 26)
+    margin = {"l": 0, "r": 10, "t": 20, "b": 80}
     return figures.on_white(chart).update_layout(
-        height=height, yaxis_ticktext=names, xaxis_title=title, yaxis_title=None, margin=margin, xaxis_gridcolor="#ccc"
+        height=height,
+        yaxis_ticktext=names,
+        xaxis_title={"text": title, "standoff": 8},
+        yaxis_title=None,
+        margin=margin,
+        xaxis_gridcolor="#ccc",
     )
 
 

@@ -159,7 +159,8 @@ def correlation_grid(found: Mapping[str, Any]) -> Grid:
             *(e[name] for name in ("dimension", "level", "metric", "pearson", "spearman", "kendall")),
             _span(e["low"], e["high"]),
             e["accuracy"],
-            e["soft_accuracy"] if e["level"] == "system" else e["tie_accuracy"],
+            e["soft_accuracy"],
+            e["tie_accuracy"],
         )
         for e in entries
     ]
@@ -172,7 +173,8 @@ def correlation_grid(found: Mapping[str, Any]) -> Grid:
         "Kendall",
         f"95% interval ({found['interval_of'].title()})",
         "Pairwise accuracy",
-        "Soft, or with ties",
+        "Soft accuracy",
+        "With ties",
     ]
     return Grid.plain(
         header, rows, [found[name] for name in ("sample", "references") if name in found], labels=3, digits=3

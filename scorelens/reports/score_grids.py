@@ -7,6 +7,7 @@ from scorelens.analysis.comparison.comparison import Comparison
 from scorelens.analysis.comparison.summary import Summary, untested
 from scorelens.analysis.comparison.verdict import Pair, Verdict
 from scorelens.analysis.inference.estimate import LEVEL
+from scorelens.metrics import Dataset
 from scorelens.wording import listing, p_value
 
 from .grid import MARK, Cell, Display, Grid, heading
@@ -67,6 +68,18 @@ def score_grid(
     return Grid(header, rows, notes, name="scores", caption=caption)
 
 
+def missing_outputs(dataset: Dataset) -> list[str]:
+    """Say which systems lack outputs, since that can keep a clear lead from being called a win."""
+    counts = {
+        system: sum(has and output.text is None for output, has in zip(outputs, dataset.has_item(system), strict=True))
+        for system, outputs in dataset.outputs.items()
+    }
+    lacking = [f"{count:,} of {system}" for system, count in counts.items() if count]
+    if not (lacking and "text" in dataset.given):
+        return []
+    return [f"Some outputs were missing: {listing(lacking)}. No system was called better if those could change that."]
+
+
 def signatures(comparison: Comparison) -> list[str]:
     return [f"{verdict.measure.label}: {verdict.measure.signature}" for verdict in comparison.verdicts]
 
@@ -98,7 +111,7 @@ def _key(comparison: Comparison, verdicts: Sequence[Verdict], family: str) -> li
 def comparison_grid(comparison: Comparison, display: Display) -> Grid:
     """Lay out the scores on all items, with intervals, marks of significance and signatures."""
     dataset, verdicts = comparison.scores.dataset, comparison.verdicts
-    notes = [*dataset.scope.values(), *_key(comparison, verdicts, "for each metric")]
+    notes = [*dataset.scope.values(), *_key(comparison, verdicts, "for each metric"), *missing_outputs(dataset)]
     notes += comparison.cluster_notes if comparison.scores.cluster else []
     notes += comparison.ratings.all_notes if comparison.ratings else []
     marks = [_differing(verdict, comparison.baseline) for verdict in verdicts]

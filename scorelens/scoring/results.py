@@ -17,6 +17,7 @@ from scorelens.metrics import (
     Details,
     Engine,
     Floats,
+    InputError,
     MeanScorer,
     Need,
     Note,
@@ -313,7 +314,9 @@ class Scores(Plotted):
         if texts:
             written = self.dataset.to_frame().set_axis(np.flatnonzero(is_output))
             frame = frame.join(written.drop(columns=["id", "system", "trial"], errors="ignore"), rsuffix=" (given)")
-        if comments:
+        if comments is not None:
+            if not getattr(comments, "asked", None):
+                raise InputError('Only a study keeps comments. Give comments=scorelens.load_ratings("study:NAME").')
             said = comments.comments_on(self.dataset)
             frame["comments"] = [said.get((item.id, system)) for system in systems for item in self.dataset.items]
         if self.dataset.trials.are_repeated:  # a row of a trial that only other systems made is no output

@@ -27,6 +27,9 @@ def screen(metric: Metric) -> Callable[[Segment], Finding | None]:
     references, judgments, question = (n in metric.needs for n in (Need.REFERENCES, Need.JUDGMENTS, Need.QUESTION))
     candidate, passages, logprobs = (n in metric.needs for n in (Need.CANDIDATE, Need.PASSAGES, Need.LOGPROBS))
     turns, expected_calls = (n in metric.needs for n in (Need.CONVERSATIONS, Need.EXPECTED_CALLS))
+    of_an_empty_output = _failure("An empty or missing output")
+    if metric.rewards_empty:
+        of_an_empty_output = Finding(True, "An empty or missing output earns points here, since it deletes everything.")
 
     def check(segment: Segment) -> Finding | None:
         item, output = segment
@@ -35,7 +38,7 @@ def screen(metric: Metric) -> Callable[[Segment], Finding | None]:
         if references:
             if not any(map(str.strip, item.references)):
                 return _left_out("there is no reference")
-            return None if output.text and output.text.strip() else _failure("An empty or missing output")
+            return None if output.text and output.text.strip() else of_an_empty_output
         if judgments:
             if not item.relevant:
                 return _left_out("the query has no relevance judgments")

@@ -69,3 +69,19 @@ def test_wmts_accuracies_equal_mt_metrics_eval(shared):
         by_system, by_item = (found.wmt_accuracy(metric, "mqm", level) for level in ("system", "item"))
         assert by_system["soft_accuracy"] == near(expected[metric.name][0], 5e-5)
         assert by_item["tie_accuracy"] == near(expected[metric.name][1], 1e-8)
+
+
+def test_blank_references_are_a_difference_on_purpose():
+    texts = {
+        "candidates": ["a b c d", "e f g h"],
+        "references": [["a b c d " * 3, ""], ["e f g h " * 3, "e f g h " * 3]],
+    }
+    (one,) = scorelens.verify(scorelens.score(metrics="bleu", cache=False, **texts)).metrics
+    assert one.agrees
+    assert "takes a blank line for a reference" in one.sentence
+
+
+def test_error_rates_verify_and_nothing_checked_is_no_pass():
+    texts = {"candidates": ["A b", "x y z", "q"], "references": [["a c", "a b d"], "x z", "..."]}
+    assert scorelens.verify(scorelens.score(metrics=["wer", "cer:normalize=basic"], **texts)).agrees
+    assert not scorelens.verify(scorelens.score(metrics="em", **texts)).agrees

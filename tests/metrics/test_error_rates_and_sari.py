@@ -65,3 +65,12 @@ def test_the_sari_of_easse(shared):
     )
     assert scores_of(dataset, "sari") == near(expected, 1e-4)
     assert headlines(dataset)[0].name == "sari"
+
+
+def test_empty_outputs_do_not_win_on_sari():
+    sources = [f"the committee will commence work on day {k}" for k in range(20)]
+    references = [f"work starts on day {k}" for k in range(20)]
+    outputs = {"copy": sources, "empty": [""] * 20}
+    found = scorelens.compare(candidates=outputs, references=references, sources=sources, metrics="sari")
+    assert (found.pairs[0].delta > 0, found.pairs[0].winner) == (True, None)
+    assert "earns points here" in found.scores.notes[0]

@@ -39,7 +39,7 @@ MARKED = [
 
 
 @pytest.mark.parametrize("metric", MARKED)
-def test_contract(metric, request, judge_mock):
+def test_contract(metric, request, judge_mock, monkeypatch):
     records = [
         {
             "question": text or "why",
@@ -56,6 +56,10 @@ def test_contract(metric, request, judge_mock):
         messages = [{"role": "user", "content": record["question"]}, {"role": "assistant", "tool_calls": [call]}]
         record |= {"messages": messages if record.pop("candidate") else [], "expected_calls": ["look"]}
     dataset, spec = scorelens.load(records), Spec(metric).with_options(**SMALLEST.get(metric.id, {}))
+    if metric.id == "comet":
+        comet = request.getfixturevalue("comet")
+        monkeypatch.setenv("SCORELENS_COMET_PYTHON", str(comet.python))
+        spec = spec.with_options(model=str(comet.folder / "with"))
     for name in spec.models(dataset):
         request.getfixturevalue("model")(name)
     (found,) = scorelens.score(dataset, str(spec), cache=False).results

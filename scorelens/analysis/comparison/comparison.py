@@ -53,7 +53,7 @@ class Comparison(Plotted):
 
     @property
     def in_brief(self) -> str:
-        return " ".join(filter(None, (self.sentence(verdict) for verdict in self.verdicts[:1])))
+        return " ".join(filter(None, (self.sentence(verdict) for verdict in self.verdicts[:1]))) or self.scores.in_brief
 
     @classmethod
     def of(

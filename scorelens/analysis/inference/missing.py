@@ -39,7 +39,12 @@ def _left_out(measure: Measure, system: str) -> Mask:
 def _scores_missing_as_failures(measure: Measure) -> bool:
     metric = measure.results[0].spec.metric
     fails = metric.missing_fails or bool({Need.REFERENCES, Need.JUDGMENTS} & set(metric.needs))
-    return fails and measure.scale.higher_is_better is not None and metric.engine is not Engine.FUNCTION
+    return (
+        fails
+        and not metric.rewards_empty
+        and measure.scale.higher_is_better is not None
+        and metric.engine is not Engine.FUNCTION
+    )
 
 
 def _unrated(measure: Measure, dataset: Dataset, system: str, together: Sequence[str]) -> Mask:
