@@ -94,8 +94,8 @@ def planned(
     what the budget suggests."""
     if goal.aim is not Aim.ESTIMATE:
         return *proposal.towards(goal, pool, design, _helper(pool, design, evaluation, key), shows_context), 1
-    most = pool.item_count
-    suggested = min(most, proposal.Price.of(pool, design, shows_context).items_for(goal.budget or 1))
+    most, budget, price = pool.item_count, goal.budget or 1, proposal.Price.of(pool, design, shows_context)
+    suggested, usual_raters = min(most, price.items_for(budget)), price.raters_for(budget, most)
     with st.container(horizontal=True, vertical_alignment="bottom"):
         items = st.number_input("Items to sample", 1, most, suggested, key=f"{key}:items:{most}:{suggested}")
         trials = 1
@@ -104,7 +104,11 @@ def planned(
         everyone = st.session_state.get(f"{key}:everyone", False)
         label = "Raters expected" if everyone else "Raters per card"
         raters = st.number_input(
-            label, 1, 2000 if everyone else 50, 3 if everyone else 1, key=f"{key}:raters:{everyone}"
+            label,
+            1,
+            2000 if everyone else 50,
+            3 if everyone else usual_raters,
+            key=f"{key}:raters:{everyone}:{usual_raters}",
         )
     st.checkbox("Everyone rates everything", key=f"{key}:everyone")
     design = replace(design, raters_per_output=None if everyone else raters)

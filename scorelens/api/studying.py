@@ -118,10 +118,10 @@ def study(
         helper = score(pool, [metric], **options) if metric else None
         sample, design = proposal.towards(Goal(Aim(goal), margin, budget), pool, design, helper)
     elif budget:
-        sample = proposal.sample_within(pool, design, budget)
+        sample, design = proposal.within(budget, pool, design)
     else:
         sample = proposal.sample_for(pool, design, pool.item_count)
-    cost = effort(sample, design, 1)
+    cost = effort(sample, design, design.raters_per_output or 1)
     made = studies.create(workspace, name, sample, design, evaluation_id)
     notes = [f"At most {cost.sentence}" if design.goal else cost.sentence, cost.shortfall(margin)]
     return NewStudy(made.id, made.name, _links(workspace, made.id, raters), list(filter(None, notes)))

@@ -18,6 +18,7 @@ from .plan import MAX_OUTPUTS, possible_pairs
 TWICE_EVERY = 10
 _USUAL_SHARE = 0.05  # of the scale
 _USUAL_PENALTY = 0.5
+_MOST_RATERS = 3
 _PROBED_ITEMS = 50
 _ITEMS_IN_RESERVE = 2000  # at least, for a budget that is raised later
 
@@ -51,6 +52,10 @@ class Price:
     def cards_in(self, hours: float) -> int:
         return max(1, round(60 * hours / self.minutes))
 
+    def raters_for(self, cards: int, items: int) -> int:
+        """A budget that pays for all the items twice over, or more, goes to further raters."""
+        return min(_MOST_RATERS, max(1, self.items_for(cards) // items))
+
     def items_for(self, cards: int) -> int:
         return max(1, math.floor(cards / self.cards))
 
@@ -69,14 +74,16 @@ def sample_for(pool: Dataset, design: Design, items: int, trials: int = 1, shows
     return _in_context(sample, pool) if shows_context else sample
 
 
-def sample_within(pool: Dataset, design: Design, budget: int) -> Dataset:
-    """Draw as many items as the budget pays for."""
-    items = min(pool.item_count, Price.of(pool, design).items_for(budget))
+def within(budget: int, pool: Dataset, design: Design) -> tuple[Dataset, Design]:
+    """Draw as many items as the budget pays for, and give them as many raters."""
+    price = Price.of(pool, design)
+    items, raters = min(pool.item_count, price.items_for(budget)), price.raters_for(budget, pool.item_count)
+    design = with_one_rater(design) if raters == 1 else replace(design, raters_per_output=raters, twice_every=None)
     while True:
         sample = sample_for(pool, design, items)
-        cards = effort(sample, design, 1).cards
+        cards = effort(sample, design, raters).cards
         if cards <= budget:
-            return sample
+            return sample, design
         if items == 1:
             unit = "document" if design.whole_documents else "item"
             raise InputError(f"A budget of {plural(budget, 'card')} is too small, since one {unit} takes {cards:,}.")

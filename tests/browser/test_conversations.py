@@ -60,7 +60,7 @@ def test_from_upload_to_a_rule_a_preference_and_a_judge(serve, visit, shared, ju
     becomes(lambda: float(table(page)["v2"]["pass^2 of reward"]), both_pass)
     looks_right(page)
     click(page, "Read the items that pass only sometimes", "link")
-    sees(page, "where reward passes only sometimes")
+    sees(page, "Pass reward only sometimes: ")
     expect(page.locator(".turn.user").first).to_be_visible()
     looks_right(page)
     fill(page, "Search", "transfer_to_human_agents")

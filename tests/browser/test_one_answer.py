@@ -145,7 +145,9 @@ def test_links_keep_the_narrowing_and_the_rows_download_whole(serve, visit):
     page.go_back()
     click(page, "Read the worst outputs", "link")
     sees(page, "(seed 3). Scored against reference_2 alone")
-    rows = pd.read_csv(download(page, "Export"))
+    click(page, "Export")
+    rows = pd.read_csv(download(page, "Download"))
+    close_dialog(page)
     assert (len(rows), rows["references"].nunique()) == (360, 1)
     page.get_by_test_id("stDataFrame").first.hover()
     expect(page.get_by_role("button", name="Search").first).to_be_visible()
@@ -182,4 +184,4 @@ def test_clusters_and_the_test_hold_through_a_reload_and_on_the_ratings_page(ser
     for purpose in ("Which is better", "Rate quality"):
         click(page, purpose, "radio")
     sees(page, "cards, about")
-    expect(page.get_by_test_id("stMultiSelect").first).to_contain_text("quality")
+    expect(page.get_by_test_id("stMultiSelect").filter(has_text="Questions")).to_contain_text("quality")

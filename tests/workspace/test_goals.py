@@ -252,7 +252,8 @@ def test_each_rater_reads_a_document_in_order_with_its_neighbours(workspace):
 @on_sqlite
 def test_a_budget_buys_many_items_and_a_tenth_of_them_twice(workspace):
     pool, design = texts({"A": 3, "B": 3, "C": 3}), proposal.with_one_rater(Design((DIMENSIONS["quality"],)))
-    sample = proposal.sample_within(pool, design, 99)
+    assert proposal.within(1000, pool, design)[1].raters_per_output == 2  # there are 450 outputs
+    sample, design = proposal.within(99, pool, design)
     assert (sample.item_count, effort(sample, design, 1).cards) == (30, 99)  # 30 * 3 + 3 * 3
     study = studies.create(workspace, "study", sample, design)
     first, second = team_of(workspace, study, 2)
