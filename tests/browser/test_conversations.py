@@ -19,9 +19,7 @@ pytestmark = [pytest.mark.shared, pytest.mark.xdist_group("second browser")]
 
 
 def add_to(page, label, value):
-    page.get_by_role("combobox", name=label).last.click()
-    page.keyboard.type(value)
-    page.get_by_role("option", name=value, exact=True).click()
+    choose(page, label, value)
     page.keyboard.press("Tab")
     settle(page)
 
